@@ -1,5 +1,6 @@
+import { isAsk } from './asks';
 import { lastOfEach } from './collections';
-import { nameOf } from './identity';
+import { nameOf, presentDriver } from './identity';
 import type { Approval, ApprovalRule, Role, Run } from './model';
 
 const DEFAULT_RULE: ApprovalRule = {
@@ -17,14 +18,63 @@ export function hasRole(role: Role, needed: Role): boolean {
   return RANK[role] >= RANK[needed];
 }
 
-/** An `--interactive` pause is its own runner's question, so the project's rules leave it alone. */
-export function ruleFor(rules: readonly ApprovalRule[], approval: Approval): ApprovalRule {
-  if (approval.kind === 'interactive') return DEFAULT_RULE;
+/** In `approvers`, where an empty list would mean anyone. */
+export const NOBODY = '';
+
+function ruleNamed(rules: readonly ApprovalRule[], name?: string): ApprovalRule {
   return (
-    rules.find((rule) => rule.stage === approval.stage) ??
+    rules.find((rule) => rule.stage === name) ??
     rules.find((rule) => rule.stage === '*') ??
     DEFAULT_RULE
   );
+}
+
+/** The rule that is met only by meeting both. */
+export function bothRules(a: ApprovalRule, b: ApprovalRule): ApprovalRule {
+  const inBoth = a.approvers.filter((id) => b.approvers.includes(id));
+  const isEitherOpen = a.approvers.length === 0 || b.approvers.length === 0;
+  const reminders = [a, b].flatMap(({ remindAfterMinutes }) => remindAfterMinutes ?? []);
+  return {
+    stage: a.stage,
+    approvers: isEitherOpen ? [...a.approvers, ...b.approvers] : inBoth[0] ? inBoth : [NOBODY],
+    role: hasRole(a.role, b.role) ? a.role : b.role,
+    required: Math.max(a.required, b.required),
+    forbidSelf: a.forbidSelf || b.forbidSelf,
+    forbidBypass: a.forbidBypass || b.forbidBypass,
+    ...(reminders.length > 0 && { remindAfterMinutes: Math.min(...reminders) }),
+  };
+}
+
+/** Only a rule under a guard's own name allows a bypass: `*` may be older than any guard. */
+export function ruleOfGuard(rules: readonly ApprovalRule[], name: string): ApprovalRule {
+  const rule = ruleNamed(rules, name);
+  return rule.stage === name && name !== '*' ? rule : { ...rule, forbidBypass: true };
+}
+
+/**
+ * An `--interactive` pause is its own runner's question, so the project's rules leave it alone, as
+ * they do an agent's question. A client's own prompt is for the person whose machine it is on.
+ */
+export function ruleFor(
+  rules: readonly ApprovalRule[],
+  { kind, stage, guards }: Pick<Approval, 'kind' | 'stage' | 'guards'>,
+): ApprovalRule {
+  if (kind === 'interactive') return DEFAULT_RULE;
+  if (kind === 'question' || kind === 'prompt') return { ...DEFAULT_RULE, forbidBypass: true };
+  if (kind !== 'guard') return ruleNamed(rules, stage);
+  return (guards ?? ['*']).map((name) => ruleOfGuard(rules, name)).reduce(bothRules);
+}
+
+/** Why this person may not answer at all, with a yes or a no. */
+export function whyNotAnswerer(
+  person: { userId: string; role: Role },
+  { kind }: Pick<Approval, 'kind'>,
+  run: Run,
+): string | undefined {
+  if (!hasRole(person.role, 'member')) return 'Viewers cannot decide on a pause.';
+  return kind === 'prompt' && person.userId !== presentDriver(run)
+    ? `Only ${run.account ?? run.person} can answer their own agent's prompt.`
+    : undefined;
 }
 
 /** Why this person may not approve, or nothing if they may. Pages show it beside the button. */
@@ -46,6 +96,7 @@ export function whyNotApprover(
 
 /** On a linked run, only the browser can approve anything but the terminal's own pause. */
 export function terminalMayApprove(run: Run, approval: Approval): boolean {
+  if (approval.kind === 'prompt') return false;
   return run.authority === 'local' || approval.kind === 'interactive';
 }
 
@@ -87,18 +138,19 @@ export function decidersOf(approval: Pick<Approval, 'votes' | 'decision'>): stri
   return new Intl.ListFormat('en').format(answers.map(({ by }) => nameOf(by)));
 }
 
-/** Whether people gave it, signed in. A bypass, a pause of `--interactive` and a terminal's yes are not. */
+/** Whether people approved files, signed in. A bypass, a pause of `--interactive` and a terminal's yes are no review. */
 export function isReview({ status, kind, decision }: Approval): boolean {
-  return status === 'approved' && kind !== 'interactive' && decision?.via === 'web';
+  if (kind === 'interactive' || isAsk({ kind })) return false;
+  return status === 'approved' && decision?.via === 'web';
 }
 
-/** Whether a stage's pause is behind the run. Once it has a server, a yes given without one lapses. */
+/** Whether a pause or an ask is behind the run. Once it has a server, a yes given without one lapses. */
 export function letsRunGoOn(run: Run, approval: Approval): boolean {
   const { status, kind, decision } = approval;
   if (status !== 'approved' || kind === 'interactive') return false;
   return (
     run.authority === 'local' ||
-    isReview(approval) ||
+    decision?.via === 'web' ||
     (!!decision?.bypass && !decision.withoutServer)
   );
 }

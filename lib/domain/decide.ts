@@ -3,9 +3,11 @@ import {
   qualifyingVotes,
   ruleFor,
   terminalMayApprove,
+  whyNotAnswerer,
   whyNotApprover,
 } from './approval-rules';
 import type { RoleOf, Vote } from './approval-rules';
+import { isAsk } from './asks';
 import { nameOf } from './identity';
 import type {
   Approval,
@@ -19,18 +21,24 @@ import type {
   Refusal,
   Role,
 } from './model';
+import { isOpen } from './run-state';
 import { holdsClaim, isClosed } from './tasks';
+import { whyNotTeller, type TellersOf } from './telling';
 
 /**
  * Who asks. `terminal` is an agent's token on the server, or anyone at a workspace's own journal:
  * an agent shares its person's laptop, so the two cannot be told apart.
  */
-export type Principal = { kind: 'person'; userId: string; role: Role } | { kind: 'terminal' };
+export type Principal =
+  | { kind: 'person'; userId: string; role: Role }
+  /** `driver` is whom a token stands for. */
+  | { kind: 'terminal'; driver?: string };
 
 export interface DecideContext {
   principal: Principal;
   rules: readonly ApprovalRule[];
   roleOf: RoleOf;
+  tellersOf?: TellersOf;
 }
 
 /** For a decision that a terminal makes with no server to ask. */
@@ -65,10 +73,53 @@ function missing(ledger: LedgerReader, what: string, id: string): Refusal {
 }
 
 /** Says who answered an approval that is no longer open. */
-export function alreadyDecided({ decision }: Approval): Refusal {
-  return decision
-    ? lost({ name: nameOf(decision.by) }, DID[decision.choice], decision.at)
+export function alreadyDecided(approval: Approval): Refusal {
+  const { decision, withdrawn } = approval;
+  if (decision) {
+    const did = isAsk(approval) && decision.choice !== 'abort' ? 'answered' : DID[decision.choice];
+    return lost({ name: nameOf(decision.by) }, did, decision.at);
+  }
+  return isAsk(approval)
+    ? refuse('lost', withdrawn ?? 'The agent no longer waits for this.')
     : refuse('lost', 'This approval was withdrawn: its run has ended or gone back.');
+}
+
+/** What is wrong with an answer, whoever gives it. */
+function whyIncomplete(
+  approval: Approval,
+  { choice, comment, answers = [] }: CommandOf<'approval.decide'>,
+): Refusal | undefined {
+  const { kind, questions = [] } = approval;
+  // A no from a phone is one tap.
+  if (choice === 'request_changes' && !isAsk(approval) && !comment?.trim()) {
+    return refuse('invalid', 'A request for changes needs a comment.', 'Say what should change.');
+  }
+  if (choice !== 'approve') return undefined;
+  if (kind === 'question' && !comment?.trim()) {
+    return refuse('invalid', 'A question needs an answer.', 'Pick a choice, or write one.');
+  }
+  return answers.length !== questions.length || answers.some((answer) => !answer.trim())
+    ? refuse('invalid', 'Each question needs one answer.')
+    : undefined;
+}
+
+function whyNotFromTerminal(
+  { kind }: Approval,
+  { forbidBypass }: ApprovalRule,
+  bypass?: boolean,
+): Refusal | undefined {
+  if (!bypass || kind === 'question') {
+    return refuse(
+      'forbidden',
+      `A person must ${kind === 'question' ? 'answer' : 'approve'} this in the browser: an agent shares this terminal.`,
+      forbidBypass
+        ? 'Open the run page.'
+        : 'Open the run page, or use --bypass, which is recorded and shown to the team.',
+    );
+  }
+  return forbidBypass
+    ? refuse('forbidden', 'This project forbids --bypass here.', 'Approve it in the browser.')
+    : undefined;
 }
 
 function decideApproval(
@@ -76,14 +127,19 @@ function decideApproval(
   command: CommandOf<'approval.decide'>,
   { principal, rules, roleOf }: DecideContext,
 ): Verdict {
-  const { approvalId, choice, comment, key: id } = command;
+  const { approvalId, choice, comment, answers, key: id } = command;
   const approval = ledger.get('approval', approvalId);
   const run = approval && ledger.get('run', approval.stream);
   if (!approval || !run) return missing(ledger, 'approval', approvalId);
   if (approval.status !== 'open') return alreadyDecided(approval);
-  if (choice === 'request_changes' && !comment?.trim()) {
-    return refuse('invalid', 'A request for changes needs a comment.', 'Say what should change.');
-  }
+  // Even a no puts words before the agent, so a prompt takes neither from anyone else.
+  const stranger =
+    principal.kind === 'person'
+      ? whyNotAnswerer(principal, approval, run)
+      : approval.kind === 'prompt' && "Answer a client's own prompt in it, or in the browser.";
+  if (stranger) return refuse('forbidden', stranger);
+  const incomplete = whyIncomplete(approval, command);
+  if (incomplete) return incomplete;
   const rule = ruleFor(rules, approval);
   const decided = (how?: { bypass?: true; counted?: string[] }): Verdict => ({
     ok: true,
@@ -91,7 +147,7 @@ function decideApproval(
       id,
       type: 'approval.decided',
       stream: run.id,
-      data: { approvalId, choice, comment, ...how },
+      data: { approvalId, choice, comment, ...(answers && { answers }), ...how },
     },
   });
 
@@ -99,18 +155,7 @@ function decideApproval(
   if (choice !== 'approve') return decided();
   if (principal.kind === 'terminal') {
     if (terminalMayApprove(run, approval)) return decided();
-    if (!command.bypass) {
-      return refuse(
-        'forbidden',
-        'A person must approve this in the browser: an agent shares this terminal.',
-        rule.forbidBypass
-          ? 'Open the run page.'
-          : 'Open the run page, or use --bypass, which is recorded and shown to the team.',
-      );
-    }
-    return rule.forbidBypass
-      ? refuse('forbidden', 'This project forbids --bypass here.', 'Approve it in the browser.')
-      : decided({ bypass: true });
+    return whyNotFromTerminal(approval, rule, command.bypass) ?? decided({ bypass: true });
   }
 
   const obstacle = whyNotApprover(principal, rule, run);
@@ -152,6 +197,20 @@ function decideRun(
   const { owner, person, machine } = command;
   const data = { owner, person, machine, epoch: run.epoch + 1 };
   return { ok: true, event: { id, type: 'run.taken_over', stream, data } };
+}
+
+function decideTell(
+  ledger: LedgerReader,
+  { runId: stream, key: id, body }: CommandOf<'run.tell'>,
+  { principal, tellersOf = () => [] }: DecideContext,
+): Verdict {
+  const run = ledger.get('run', stream);
+  if (!run) return missing(ledger, 'run', stream);
+  if (!body.trim()) return refuse('invalid', 'The message is empty.');
+  const obstacle = whyNotTeller(principal, run, tellersOf);
+  return obstacle
+    ? refuse(isOpen(run) ? 'forbidden' : 'lost', obstacle, 'Leave a note on the run instead.')
+    : { ok: true, event: { id, type: 'run.told', stream, data: { body } } };
 }
 
 function decideTask(
@@ -220,6 +279,8 @@ export function decide(ledger: LedgerReader, command: Command, context: DecideCo
     case 'run.abort':
     case 'run.take_over':
       return decideRun(ledger, command);
+    case 'run.tell':
+      return decideTell(ledger, command, context);
     case 'task.claim':
     case 'task.release':
     case 'task.reassign':

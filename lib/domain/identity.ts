@@ -10,6 +10,11 @@ export function driverOf(origin: Origin | undefined): string | undefined {
   return origin && (origin.userId ?? `token:${origin.tokenId}`);
 }
 
+/** Whose machine a run is on now, as far as a server knows. */
+export function presentDriver(run: Pick<Run, 'drivers' | 'personId'>): string | undefined {
+  return run.drivers?.at(-1) ?? run.personId;
+}
+
 export function accountOf({ origin }: WaypostEvent): string | undefined {
   return origin?.via === 'token' ? (origin.name ?? 'a token') : undefined;
 }

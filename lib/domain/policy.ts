@@ -7,7 +7,9 @@ import {
   mayRequestApproval,
   maySaveCheckpoint,
   mayStartAttempt,
+  mayTell,
   mayUpdateRun,
+  mayWithdraw,
 } from './run-conditions';
 import type { Condition } from './run-conditions';
 
@@ -98,6 +100,8 @@ export const POLICY: { [T in EventType]: Policy<T> } = {
   'run.dismissed': { writer: 'person', fields: {} },
   'run.taken_over': { writer: 'server', fields: exact('owner', 'person', 'machine', 'epoch') },
   'run.signalled': { writer: 'owner', fields: { activity: 'exact', asks: exact('kind', 'tool') } },
+  'run.told': { writer: 'member', when: mayTell, fields: text('body') },
+  'run.heard': { writer: 'owner', fields: exact('commentIds', 'approvalIds', 'abort') },
 
   'attempt.started': {
     writer: 'owner',
@@ -185,7 +189,11 @@ export const POLICY: { [T in EventType]: Policy<T> } = {
     writer: 'owner',
     about: ofCheckpoint,
     when: mayRequestApproval,
-    fields: { ...exact('kind', 'checkpointId', 'stage', 'sinceCheckpointId'), question: 'text' },
+    fields: {
+      ...exact('kind', 'checkpointId', 'stage', 'sinceCheckpointId', 'guards'),
+      ...text('question', 'choices', 'questions'),
+      call: exact('tool', 'paths', 'folder', 'branch'),
+    },
   },
   'approval.voted': {
     writer: 'server',
@@ -197,9 +205,18 @@ export const POLICY: { [T in EventType]: Policy<T> } = {
     about: ofApproval,
     // A bypass needs the project's rules, so it is never taken on trust.
     decision: ({ id: key, data }) => ({ ...data, type: 'approval.decide', key, bypass: false }),
-    fields: { ...exact('approvalId', 'choice', 'bypass', 'counted', 'imported'), comment: 'text' },
+    fields: {
+      ...exact('approvalId', 'choice', 'bypass', 'counted', 'imported'),
+      ...text('comment', 'answers'),
+    },
   },
   'approval.timed_out': { writer: 'owner', about: ofApproval, fields: exact('approvalId') },
+  'approval.withdrawn': {
+    writer: 'owner',
+    about: ofApproval,
+    when: mayWithdraw,
+    fields: { approvalId: 'exact', reason: 'text' },
+  },
 
   'task.created': {
     writer: 'founder',

@@ -1,10 +1,13 @@
 // The states in which a run takes its owner's reports. Each gives the rule that the event would break.
-import type { EventOf, LedgerReader, Run } from './model';
+import { isAsk } from './asks';
+import { driverOf } from './identity';
+import type { EventData, EventOf, LedgerReader, Run } from './model';
 import { getIn } from './model/ledger';
 import { firstUnfinished } from './next-action';
 import { hasPauses, pausesBefore, placeAt } from './pauses';
 import { shortId } from './references';
 import { isDone } from './run-state';
+import { whyNotTeller } from './telling';
 import { isConversation, isTurn } from './turns';
 
 export type Condition<E> = (ledger: LedgerReader, event: E, run: Run) => string | undefined;
@@ -65,6 +68,29 @@ export const mayFinishRun: Condition<EventOf<'run.finished'>> = (ledger, event, 
 export const mayUpdateRun: Condition<EventOf<'run.updated'>> = (_ledger, { data }, run) =>
   data.source && !run.source ? 'A run is marked as imported only when it starts.' : undefined;
 
+/** A person's message is a decision, which the server weighs. This is for one that a token sends. */
+export const mayTell: Condition<EventOf<'run.told'>> = (_ledger, { origin, resent }, run) =>
+  resent || run.source ? undefined : whyNotTeller({ driver: driverOf(origin) }, run, () => []);
+
+/** A pause ends with an answer or with its run, and never because its runner says so. */
+export const mayWithdraw: Condition<EventOf<'approval.withdrawn'>> = (ledger, { data }) => {
+  const approval = ledger.get('approval', data.approvalId);
+  return approval && isAsk(approval) ? undefined : 'Only a person ends a pause.';
+};
+
+/** A page shows an approval by its kind, so each kind brings what that page needs and no more. */
+function whyMalformed(data: EventData<'approval.requested'>): string | undefined {
+  const { kind, guards, call, choices, questions, question } = data;
+  const isWhole = {
+    guard: guards && call && !choices && !questions,
+    question: question?.trim() && !guards && !call && !questions,
+    prompt: (call ?? questions) && !guards && !choices,
+  }[kind as string];
+  return (isAsk(data) ? isWhole : !(guards ?? call ?? choices ?? questions))
+    ? undefined
+    : `These are not the fields of an approval of the kind "${kind}".`;
+}
+
 /** The kind and the stage choose who may answer, so the plan decides them and not the sender. */
 export const mayRequestApproval: Condition<EventOf<'approval.requested'>> = (
   ledger,
@@ -74,6 +100,10 @@ export const mayRequestApproval: Condition<EventOf<'approval.requested'>> = (
   const { kind, stage, checkpointId } = event.data;
   if (ledger.get('checkpoint', checkpointId)?.fine)
     return 'A save within a turn is thinned later, so an approval needs a checkpoint of its own.';
+  const malformed = whyMalformed(event.data);
+  if (malformed) return malformed;
+  if (kind === 'prompt' && !isConversation(run)) return 'Only a conversation has prompts.';
+  if (isAsk(event.data)) return undefined;
   const planned = run.plan?.stages[indexOf(run, stage)];
   if (kind === 'interactive' && (run.kind === 'session' || planned?.approval)) {
     return "This needs an approval under the project's rules, not a pause of --interactive.";

@@ -1,5 +1,6 @@
 // Another run's work that a person said no to, or has yet to answer, and that is in the files.
 import { letsRunGoOn } from '../approval-rules';
+import { isAsk, withoutAsks } from '../asks';
 import type { Approval, Checkpoint, Credit, Run } from '../model';
 import { arrivedBetween, pathsIn } from '../own-changes';
 import { hasPauses } from '../pauses';
@@ -41,7 +42,7 @@ export interface FileLists {
 
 /** Whether `other` is as good a yes as the one that `asked` wants. */
 export function clearsRefusal(run: Run, asked: Approval, other: Approval): boolean {
-  if (other.status !== 'approved') return false;
+  if (other.status !== 'approved' || isAsk(other)) return false;
   if (asked.kind === 'interactive') return true;
   return other.kind !== 'interactive' && !other.decision?.bypass && letsRunGoOn(run, other);
 }
@@ -58,11 +59,13 @@ export function refusalsIn({ run, checkpoints, approvals }: RunHistory): Refusal
     if (from !== first) for (const path of pathsIn(from.snapshot)) arrived.delete(path);
     return { from, to, arrived };
   };
-  const refusals = approvals.flatMap(({ status, decision, checkpointId }): Refusal[] => {
-    const to = saved.find(({ id }) => id === checkpointId);
-    const how = status === 'aborted' ? 'aborted' : 'sent back';
-    return to && REFUSING.includes(status) ? [{ run, how, by: decision?.by, ...upTo(to) }] : [];
-  });
+  const refusals = withoutAsks(approvals).flatMap(
+    ({ status, decision, checkpointId }): Refusal[] => {
+      const to = saved.find(({ id }) => id === checkpointId);
+      const how = status === 'aborted' ? 'aborted' : 'sent back';
+      return to && REFUSING.includes(status) ? [{ run, how, by: decision?.by, ...upTo(to) }] : [];
+    },
+  );
   const last = saved.at(-1);
   if (run.status === 'aborted' && last) {
     refusals.push({ run, how: 'aborted', by: run.abortedBy, ...upTo(last) });

@@ -1,9 +1,10 @@
+import { isAsk } from '../asks';
 import { creditOf } from '../identity';
 import type { Approval, Choice, EventOf, EventType, Ledger } from '../model';
 import { getIn } from '../model/ledger';
 import { isOpen } from '../run-state';
-import { made, pick, via, type Reducers } from './reducer';
-import { abortRun, moveRun, putStage, resetStages, stageNamed, updateRun } from './run';
+import { made, pick, via, type Reducers, type Sequenced } from './reducer';
+import { abortRun, closeAsk, moveRun, putStage, resetStages, stageNamed, updateRun } from './run';
 
 const STATUS_AFTER: Record<Choice, Approval['status']> = {
   approve: 'approved',
@@ -34,17 +35,47 @@ function isWithoutServer(
   return !(data.bypass && origin && ledger.get('run', stream)?.authority === 'server');
 }
 
+function endPause(
+  ledger: Ledger,
+  event: Sequenced<EventOf<'approval.decided'>>,
+  approval: Approval,
+): void {
+  const stage = stageNamed(ledger, event.stream, approval.stage);
+  if (stage?.approvalId === approval.id) {
+    const sentBack = event.data.choice === 'request_changes';
+    putStage(ledger, event, {
+      ...stage,
+      status: sentBack ? 'pending' : 'completed',
+      reworkOf: sentBack ? approval.id : undefined,
+    });
+    // Later stages may have run on an earlier approval of this one.
+    if (sentBack) resetStages(ledger, event, stage.index + 1);
+  }
+  updateRun(ledger, event, (run) => {
+    const openApprovalIds = run.openApprovalIds.filter((id) => id !== approval.id);
+    if (openApprovalIds.length > 0 || run.status !== 'paused') return { openApprovalIds };
+    // A pipeline stays paused until its runner goes on. A session has no runner to wait for.
+    const status = run.kind === 'session' ? 'running' : 'paused';
+    return { openApprovalIds, status, pauseReason: undefined };
+  });
+}
+
 export const approvalReducers: Reducers<Extract<EventType, `approval.${string}`>> = {
   'approval.requested'(ledger, event) {
     const run = ledger.get('run', event.stream);
     if (!run) return;
     ledger.put('approval', {
       ...pick(event.data, 'kind', 'checkpointId', 'stage', 'question', 'sinceCheckpointId'),
+      ...pick(event.data, 'guards', 'call', 'choices', 'questions'),
       ...made(event),
       status: isOpen(run) ? 'open' : 'cancelled',
       votes: [],
     });
     if (!isOpen(run)) return;
+    if (isAsk(event.data)) {
+      const openAskIds = [...(run.openAskIds ?? []), event.id];
+      return updateRun(ledger, event, () => ({ openAskIds }));
+    }
     const stage = stageNamed(ledger, event.stream, event.data.stage);
     if (stage && run.kind === 'pipeline') {
       putStage(ledger, event, { ...stage, status: 'waiting', approvalId: event.id });
@@ -63,9 +94,17 @@ export const approvalReducers: Reducers<Extract<EventType, `approval.${string}`>
     const approval = getIn(ledger, event.stream, 'approval', event.data.approvalId);
     if (approval?.status !== 'open') return;
     ledger.put('approval', { ...approval, timedOutAt: event.at });
+    if (isAsk(approval)) return updateRun(ledger, event);
     moveRun(ledger, event, 'run.paused', 'paused', { pauseReason: 'no_answer' });
     // A session's agent may ask again and go on waiting.
     updateRun(ledger, event, ({ kind }) => (kind === 'pipeline' ? { runnerLeft: true } : {}));
+  },
+
+  'approval.withdrawn'(ledger, event) {
+    const approval = getIn(ledger, event.stream, 'approval', event.data.approvalId);
+    if (approval?.status !== 'open' || !isAsk(approval)) return;
+    ledger.put('approval', { ...approval, status: 'cancelled', withdrawn: event.data.reason });
+    closeAsk(ledger, event, approval.id);
   },
 
   'approval.decided'(ledger, event) {
@@ -77,31 +116,15 @@ export const approvalReducers: Reducers<Extract<EventType, `approval.${string}`>
       status: STATUS_AFTER[choice],
       decision: {
         ...answer(event),
-        ...pick(event.data, 'choice', 'bypass', 'counted'),
+        ...pick(event.data, 'choice', 'answers', 'bypass', 'counted'),
         ...(isWithoutServer(ledger, event, approval) && {
           withoutServer: true,
           ...(ledger.get('run', event.stream)?.source && pick(event.data, 'imported')),
         }),
       },
     });
-    const stage = stageNamed(ledger, event.stream, approval.stage);
-    if (stage?.approvalId === approval.id) {
-      const sentBack = choice === 'request_changes';
-      putStage(ledger, event, {
-        ...stage,
-        status: sentBack ? 'pending' : 'completed',
-        reworkOf: sentBack ? approval.id : undefined,
-      });
-      // Later stages may have run on an earlier approval of this one.
-      if (sentBack) resetStages(ledger, event, stage.index + 1);
-    }
-    updateRun(ledger, event, (run) => {
-      const openApprovalIds = run.openApprovalIds.filter((id) => id !== approval.id);
-      if (openApprovalIds.length > 0 || run.status !== 'paused') return { openApprovalIds };
-      // A pipeline stays paused until its runner goes on. A session has no runner to wait for.
-      const status = run.kind === 'session' ? 'running' : 'paused';
-      return { openApprovalIds, status, pauseReason: undefined };
-    });
+    if (isAsk(approval)) closeAsk(ledger, event, approval.id);
+    else endPause(ledger, event, approval);
     if (choice === 'abort') abortRun(ledger, event, comment);
   },
 };

@@ -3,7 +3,7 @@ import { getIn, stageId, type Ledger } from '../model/ledger';
 import { mergeTokens, tokensOfUsage, usageOfTokens, usedModel } from '../tokens';
 import { told } from '../turns';
 import { pick, type Reducers, type Sequenced } from './reducer';
-import { putStage, stageNamed, updateRun } from './run';
+import { cancelAsks, putStage, stageNamed, updateRun } from './run';
 import { spending } from './spending';
 
 const STAGE_AFTER: Record<AttemptOutcome, Stage['status']> = {
@@ -138,6 +138,7 @@ export const attemptReducers: Reducers<Extract<EventType, `${'attempt' | 'log'}.
       endedAt: event.at,
     };
     ledger.put('attempt', finished);
+    if (ledger.get('run', event.stream)?.kind === 'pipeline') cancelAsks(ledger, event);
     const stage = stageNamed(ledger, event.stream, attempt.stage);
     if (stage?.lastAttemptId === attempt.id && !stage.approvalId) {
       putStage(ledger, event, { ...stage, status: STAGE_AFTER[data.status] });

@@ -3,13 +3,13 @@ import type { EventType, Run, RunStatus, Stage } from '../model';
 import { getIn, stageId, type Ledger } from '../model/ledger';
 import { isDone, isFinished, nextStatus } from '../run-state';
 import { isConversation } from '../turns';
-import { pick, type Reducers, type Sequenced } from './reducer';
+import { made, pick, via, type Reducers, type Sequenced } from './reducer';
 
 /** Whether an event is more than talk, and more than the files as a turn found them. */
 function isWork({ type, data }: Sequenced): boolean {
   if (type === 'attempt.started') return data.turn === undefined;
-  if (type !== 'checkpoint.saved')
-    return ['artifact.saved', 'gate.recorded', 'approval.requested'].includes(type);
+  if (type === 'approval.requested') return data.kind !== 'prompt';
+  if (type !== 'checkpoint.saved') return type === 'artifact.saved' || type === 'gate.recorded';
   return data.kind === 'turn' ? !!data.snapshot?.filesChanged : data.kind !== 'start';
 }
 
@@ -65,8 +65,27 @@ export function stageNamed(ledger: Ledger, runId: string, name?: string): Stage 
   return name === undefined ? undefined : ledger.get('stage', stageId(runId, name));
 }
 
+function without(ids: readonly string[] = [], gone: readonly string[]): string[] | undefined {
+  const left = ids.filter((id) => !gone.includes(id));
+  return left.length > 0 ? left : undefined;
+}
+
+export function closeAsk(ledger: Ledger, event: Sequenced, id: string): void {
+  updateRun(ledger, event, ({ openAskIds }) => ({ openAskIds: without(openAskIds, [id]) }));
+}
+
+/** The agent that asked is gone, so an answer would reach nobody. */
+export function cancelAsks(ledger: Ledger, event: Sequenced): void {
+  for (const id of ledger.get('run', event.stream)?.openAskIds ?? []) {
+    const approval = getIn(ledger, event.stream, 'approval', id);
+    if (approval) ledger.put('approval', { ...approval, status: 'cancelled' });
+    closeAsk(ledger, event, id);
+  }
+}
+
 /** Nobody is left to ask, so nothing stays in the inbox. The stage would have to ask again. */
 function cancelApprovals(ledger: Ledger, event: Sequenced): void {
+  cancelAsks(ledger, event);
   for (const id of ledger.get('run', event.stream)?.openApprovalIds ?? []) {
     const approval = getIn(ledger, event.stream, 'approval', id);
     if (!approval) continue;
@@ -196,7 +215,41 @@ export const runReducers: Reducers<Extract<EventType, `run.${string}`>> = {
     }));
   },
 
+  'run.told'(ledger, event) {
+    if (!ledger.get('run', event.stream)) return;
+    const { by, ...rest } = made(event);
+    ledger.put('comment', {
+      ...rest,
+      // Whatever holds a token may be an agent, and its words must not pass for a person's.
+      by: event.origin?.via === 'token' ? { ...by, kind: 'agent' } : by,
+      subject: 'run',
+      body: event.data.body,
+      via: via(event),
+      toAgent: true,
+    });
+    updateRun(ledger, event, ({ unheardIds = [] }) => ({ unheardIds: [...unheardIds, event.id] }));
+  },
+
+  'run.heard'(ledger, event) {
+    const { stream, at } = event;
+    const { commentIds = [], approvalIds = [], abort } = event.data;
+    for (const id of commentIds) {
+      const comment = getIn(ledger, stream, 'comment', id);
+      if (comment && !comment.heardAt) ledger.put('comment', { ...comment, heardAt: at });
+    }
+    for (const id of approvalIds) {
+      const approval = getIn(ledger, stream, 'approval', id);
+      if (approval?.decision && !approval.heardAt)
+        ledger.put('approval', { ...approval, heardAt: at });
+    }
+    updateRun(ledger, event, ({ unheardIds, status, abortHeardAt = at }) => ({
+      unheardIds: without(unheardIds, commentIds),
+      ...(abort && status === 'aborted' && { abortHeardAt }),
+    }));
+  },
+
   'run.taken_over'(ledger, event) {
+    cancelAsks(ledger, event);
     interruptCurrentAttempt(ledger, event);
     if (ledger.get('run', event.stream)?.status === 'running') {
       moveRun(ledger, event, event.type, 'paused', { pauseReason: 'interrupted' });

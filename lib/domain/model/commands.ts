@@ -1,5 +1,6 @@
 // Decisions: changes that only one side can win.
 import { z } from 'zod';
+import { answersSchema } from './asks';
 import * as v from './values';
 
 /** Becomes the id of the resulting event, so sending a command twice decides once. */
@@ -12,8 +13,10 @@ export const commandSchema = z.discriminatedUnion('type', [
     approvalId: v.id,
     choice: v.choiceSchema,
     comment: v.text.optional(),
+    answers: answersSchema.optional(),
     bypass: z.boolean().optional(),
   }),
+  z.object({ type: z.literal('run.tell'), key, runId: v.id, body: v.text.min(1) }),
   z.object({ type: z.literal('run.abort'), key, runId: v.id, reason: v.text.optional() }),
   z.object({
     type: z.literal('run.take_over'),
@@ -52,7 +55,7 @@ export const roleSchema = z.enum(['viewer', 'member', 'admin']);
 export type Role = z.infer<typeof roleSchema>;
 
 export const approvalRuleSchema = z.object({
-  /** A stage's name, or `*` for every approval that has no rule of its own. */
+  /** A stage's or a guard's name, or `*` for every approval that has no rule of its own. */
   stage: v.name,
   /** Ids of the accounts that may approve. Empty means anyone with `role`. */
   approvers: z.array(z.string()).max(200),

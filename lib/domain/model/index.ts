@@ -1,4 +1,5 @@
 // The model's types. Importing them from here never loads zod.
+export type * from './asks';
 export type * from './commands';
 export type * from './events';
 export type * from './git';

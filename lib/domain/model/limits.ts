@@ -35,6 +35,13 @@ export const LIMITS = {
   callChars: 2000,
   /** The fine saves that one event thins. */
   thinnedAtOnce: 500,
+  /** The guards of a project or a settings file, and the patterns in each of a guard's lists. */
+  guards: 100,
+  guardPatterns: 200,
+  /** The answers that a question offers, and the questions in one prompt. */
+  choices: 20,
+  /** The messages and answers that one event reports as heard. */
+  heardAtOnce: 1000,
   /** A project's own prices, and the dollars that a million tokens may cost. */
   prices: 200,
   pricePerMillion: 10_000,

@@ -1,6 +1,7 @@
 // What events add up to. The journal and the server store these same records, made by the same
 // `evolve`. A field that does not apply is absent.
 import { z } from 'zod';
+import { answersSchema } from './asks';
 import { collaborationEvents as shared } from './collaboration-events';
 import { runEvents } from './run-events';
 import { askSchema, signalSchema, subagentSchema, tokensSchema, toolCallSchema } from './turns';
@@ -30,7 +31,11 @@ export const runSchema = runEvents['run.started'].extend({
   stageCount: v.count,
   stagesDone: v.count,
   currentStage: v.name.optional(),
+  /** Those that pause it. */
   openApprovalIds: z.array(v.id),
+  openAskIds: z.array(v.id).optional(),
+  /** The messages that have not reached its agent, oldest first. */
+  unheardIds: z.array(v.id).optional(),
   lastCheckpointId: v.id.optional(),
   /** The newest checkpoint that has a snapshot, and that snapshot. */
   lastSnapshot: savedFiles.optional(),
@@ -58,6 +63,8 @@ export const runSchema = runEvents['run.started'].extend({
   /** Until its status next changes. */
   dismissed: z.object({ by: v.creditSchema, at: v.time }).optional(),
   abortedBy: v.creditSchema.optional(),
+  /** When its agent was stopped. */
+  abortHeardAt: v.time.optional(),
   startedAt: v.time,
   updatedAt: v.time,
   endedAt: v.time.optional(),
@@ -138,10 +145,15 @@ export const approvalSchema = runEvents['approval.requested'].extend({
   ...made,
   status: z.enum(['open', 'approved', 'changes_requested', 'aborted', 'cancelled']),
   timedOutAt: v.time.optional(),
+  /** Why an ask was cancelled, if its agent said. */
+  withdrawn: v.name.optional(),
+  /** When the answer reached the agent. A guard's yes is then used up. */
+  heardAt: v.time.optional(),
   votes: z.array(answerSchema),
   decision: answerSchema
     .extend({
       choice: v.choiceSchema,
+      answers: answersSchema.optional(),
       bypass: z.boolean().optional(),
       counted: z.array(z.string()).optional(),
       /** An approval that no server weighed, which is no review. */
@@ -172,6 +184,10 @@ export const taskSchema = shared['task.created'].extend({
 export const commentSchema = shared['comment.added'].extend({
   ...made,
   via: z.enum(['web', 'terminal']),
+  /** A message to the run's agent. */
+  toAgent: z.literal(true).optional(),
+  /** When it reached the agent. */
+  heardAt: v.time.optional(),
 });
 
 export const handoffSchema = shared['handoff.written'].omit({ wordless: true }).extend({

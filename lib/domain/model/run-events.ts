@@ -1,6 +1,7 @@
 // Events in a run's stream. One that creates a record (an attempt, artifact, gate, checkpoint or
 // approval) gives it the event's own id.
 import { z } from 'zod';
+import { answersSchema, askFields } from './asks';
 import { checkpointGitSchema } from './git';
 import { LIMITS } from './limits';
 import { footingSchema, surroundingsSchema } from './surroundings';
@@ -52,6 +53,14 @@ export const runEvents = {
   'run.taken_over': z.object({ owner: v.name, person: v.name, machine: v.name, epoch: v.count }),
   /** What a conversation's agent is doing now. */
   'run.signalled': z.object({ activity: signalSchema, asks: askSchema.optional() }),
+  /** A message to the run's agent. It makes a comment. */
+  'run.told': z.object({ body: v.text.min(1) }),
+  /** These comments, these approvals' answers, or the abort have reached the agent. */
+  'run.heard': z.object({
+    commentIds: z.array(v.id).max(LIMITS.heardAtOnce).optional(),
+    approvalIds: z.array(v.id).max(LIMITS.heardAtOnce).optional(),
+    abort: z.literal(true).optional(),
+  }),
 
   'attempt.started': z.object({
     /** A pipeline stage's name, or a session's `<phase>/<step>`. */
@@ -170,13 +179,16 @@ export const runEvents = {
     question: v.text.optional(),
     /** What the reviewer saw last time, so that a page can show only what is new. */
     sinceCheckpointId: v.id.optional(),
+    ...askFields,
   }),
   /** One of several approvals that a rule requires. */
   'approval.voted': z.object({ approvalId: v.id, comment: v.text.optional() }),
   'approval.decided': z.object({
     approvalId: v.id,
     choice: v.choiceSchema,
+    /** For a question, the answer. */
     comment: v.text.optional(),
+    answers: answersSchema.optional(),
     bypass: z.boolean().optional(),
     /** The accounts whose approvals met the rule. */
     counted: z.array(z.string()).optional(),
@@ -185,4 +197,6 @@ export const runEvents = {
   }),
   /** Nobody answered in time. The approval stays open. */
   'approval.timed_out': z.object({ approvalId: v.id }),
+  /** The agent no longer waits for an ask, as when its prompt was answered in the terminal. */
+  'approval.withdrawn': z.object({ approvalId: v.id, reason: v.name.optional() }),
 };

@@ -159,9 +159,13 @@ export const checkpointKindSchema = z.enum(['start', 'stage', 'turn', 'manual', 
 
 /**
  * `stage`: a profile's `approval: true`. `interactive`: a pause of `--interactive`. `drift`: the
- * files changed after an approval. `request`: an agent in a session asked.
+ * files changed after an approval. `request`: an agent in a session asked. The rest are asks: a
+ * guarded call, an agent's question, and its client's own prompt.
  */
-export const approvalKindSchema = z.enum(['stage', 'interactive', 'drift', 'request']);
+export const approvalKindSchema = z.enum([
+  ...(['stage', 'interactive', 'drift', 'request'] as const),
+  ...(['guard', 'question', 'prompt'] as const),
+]);
 
 export const choiceSchema = z.enum(['approve', 'request_changes', 'abort']);
 export type Choice = z.infer<typeof choiceSchema>;

@@ -42,6 +42,7 @@ async function withoutSecrets(workspace: Workspace, command: Command): Promise<C
   const { known } = await secretsToKeepBack(workspace.secrets);
   const clean = (text?: string): string | undefined => text && redact(text, known);
   if (command.type === 'approval.decide') return { ...command, comment: clean(command.comment) };
+  if (command.type === 'run.tell') return { ...command, body: redact(command.body, known) };
   return command.type === 'run.abort' ? { ...command, reason: clean(command.reason) } : command;
 }
 

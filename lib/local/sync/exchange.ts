@@ -99,7 +99,8 @@ async function pushBatch(
 }
 
 const isDecision = (event: WaypostEvent): boolean =>
-  !event.resent && (event.type === 'run.aborted' || policyOf(event)?.decision !== undefined);
+  !event.resent &&
+  (['run.aborted', 'run.told'].includes(event.type) || policyOf(event)?.decision !== undefined);
 
 /** Sends every unsent event, in order. Returns how many the server took. */
 export async function pushEvents(

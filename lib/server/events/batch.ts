@@ -1,6 +1,7 @@
 import type { RoleOf } from '@/lib/domain/approval-rules';
 import type { Sequenced } from '@/lib/domain/evolve';
 import type { ApprovalRule, WaypostEvent } from '@/lib/domain/model';
+import type { TellersOf } from '@/lib/domain/telling';
 import { keepChosen, type WordChoice } from '@/lib/domain/word-choice';
 import type { StoredEvent } from '@/lib/protocol/sync';
 import { Projection } from './projection';
@@ -36,6 +37,8 @@ export class Batch {
   }
 
   readonly roleOf: RoleOf = (userId) => this.stored.roleOf(userId);
+
+  readonly tellersOf: TellersOf = (userId) => this.stored.tellersOf(userId);
 
   /** The event that already has this id. */
   find(id: string): StoredEvent | undefined {

@@ -42,7 +42,7 @@ class Shelf<T extends { id: string }> {
  */
 export class RecordCache implements LedgerReader {
   private readonly events = new Shelf<StoredEvent>();
-  private readonly members = new Shelf<{ id: string; role: Role }>();
+  private readonly members = new Shelf<{ id: string; role: Role; tellers: string }>();
   private readonly records = new Map<Kind, Shelf<Records[Kind]>>();
 
   constructor(
@@ -72,6 +72,10 @@ export class RecordCache implements LedgerReader {
 
   roleOf(userId: string): Role | undefined {
     return this.members.get(userId)?.role;
+  }
+
+  tellersOf(userId: string): string[] {
+    return JSON.parse(this.members.get(userId)?.tellers ?? '[]') as string[];
   }
 
   /** Notes what these events are sure to need, which saves running the rules to find out. */
@@ -108,7 +112,7 @@ export class RecordCache implements LedgerReader {
     );
     const members = this.members.load(async (ids) => {
       const rows = await tx.membership.findMany({ where: { projectId, userId: { in: ids } } });
-      return rows.map(({ userId: id, role }) => ({ id, role: role as Role }));
+      return rows.map(({ userId: id, role, tellers }) => ({ id, role: role as Role, tellers }));
     });
     return (await Promise.all([events, members, ...records])).includes(true);
   }

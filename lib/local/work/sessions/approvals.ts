@@ -1,7 +1,8 @@
 // An agent in a session asks a person, and waits. Nothing here can decide.
 import { randomUUID } from 'node:crypto';
+import { isAsk, withoutAsks } from '@/lib/domain/asks';
 import { WaypostError } from '@/lib/domain/errors';
-import type { Approval, Checkpoint, Run } from '@/lib/domain/model';
+import type { Approval, Checkpoint, Run, SnapshotRef } from '@/lib/domain/model';
 import { isOpen } from '@/lib/domain/run-state';
 import { oneLine } from '@/lib/domain/text';
 import { countsFrom } from '@/lib/domain/turns';
@@ -35,6 +36,17 @@ function refuseUnlessOpenSession(run: Run): void {
   }
 }
 
+/** What a checkpoint that is saved for a person to look at says of the files. */
+export async function filesNow(
+  workspace: Workspace,
+  run: Run,
+  about: { kind: 'manual'; message: string },
+): Promise<{ snapshot: SnapshotRef; git: Checkpoint['git'] }> {
+  const since = countsFrom(run, about)?.id;
+  const snapshot = await takeSnapshot(workspace, { ...about, runId: run.id, since });
+  return { snapshot, git: await gitOfCheckpoint(workspace, run.id, about.kind, snapshot) };
+}
+
 /** Saves the files and asks about exactly those. Asking the same again gives the same request. */
 export async function requestApproval(
   workspace: Workspace,
@@ -46,16 +58,14 @@ export async function requestApproval(
   const stream = run.id;
   const question = requiredText(text, 'question');
   const about = { kind: 'manual', message: oneLine(question, 200) } as const;
-  const since = countsFrom(run, about)?.id;
-  const snapshot = await takeSnapshot(workspace, { ...about, runId: stream, since });
-  const git = await gitOfCheckpoint(workspace, stream, about.kind, snapshot);
+  const { snapshot, git } = await filesNow(workspace, run, about);
   const unseen = await surveyForReview(workspace, run, snapshot.id);
   const holdsTheSame = (checkpoint?: Checkpoint): boolean =>
     checkpoint?.snapshot?.tree === snapshot.tree &&
     checkpoint.surroundings?.seal === unseen.surroundings?.seal;
 
   return journal.transaction(() => {
-    const asked = journal.list('approval', { stream, order: 'newest' });
+    const asked = withoutAsks(journal.list('approval', { stream, order: 'newest' }));
     const same = asked.find(
       (earlier) =>
         earlier.status === 'open' &&
@@ -99,6 +109,7 @@ export async function awaitApproval(
   const shown = journal.get('checkpoint', approval.checkpointId);
   const filesChanged =
     approval.status === 'approved' &&
+    !isAsk(approval) &&
     (!shown?.snapshot ||
       shown.snapshot.tree !== (await workingTreeAmong(workspace, [shown.snapshot.id])) ||
       (await hidesMoreThan(workspace, shown)));

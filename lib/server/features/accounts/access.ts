@@ -1,6 +1,7 @@
 // Who is asking, and what they are in a project.
 import type { Principal } from '@/lib/domain/decide';
 import { WaypostError } from '@/lib/domain/errors';
+import { driverOf } from '@/lib/domain/identity';
 import type { Actor, Origin, Role } from '@/lib/domain/model';
 import { membershipIn, type Project } from './projects';
 import { authenticateToken } from './tokens';
@@ -64,15 +65,16 @@ export async function tokenAccess(authorization: string): Promise<Access> {
   const secret = /^Bearer +(\S+) *$/i.exec(authorization)?.[1];
   const found = secret === undefined ? undefined : await authenticateToken(secret);
   if (!found) throw unknownToken();
+  const origin: Origin = {
+    via: 'token',
+    tokenId: found.token.id,
+    ...(found.user && { userId: found.user.id }),
+    name: found.user?.name ?? `the token ${found.token.name}`,
+  };
   return {
     ...found,
-    principal: { kind: 'terminal' },
-    origin: {
-      via: 'token',
-      tokenId: found.token.id,
-      ...(found.user && { userId: found.user.id }),
-      name: found.user?.name ?? `the token ${found.token.name}`,
-    },
+    principal: { kind: 'terminal', driver: driverOf(origin) },
+    origin,
     actor: { kind: 'agent', name: found.token.name },
   };
 }

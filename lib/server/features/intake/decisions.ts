@@ -19,6 +19,8 @@ function follows(event: StoredEvent, command: Command): boolean {
     }
     case 'run.abort':
       return is('run.aborted', command.runId);
+    case 'run.tell':
+      return is('run.told', command.runId);
     case 'run.take_over':
       return is('run.taken_over', command.runId);
     case 'task.claim':
@@ -64,8 +66,8 @@ export function runDecision(
       }
       const { principal } = author;
       if (principal.kind === 'terminal') putUnderRules(batch, author, command);
-      const { ledger, rules, roleOf } = batch;
-      const verdict = decide(ledger, command, { principal, rules, roleOf });
+      const { ledger, rules, roleOf, tellersOf } = batch;
+      const verdict = decide(ledger, command, { principal, rules, roleOf, tellersOf });
       if (!verdict.ok) return verdict;
       if (!verdict.event) return { ok: true };
       if (earlier) {

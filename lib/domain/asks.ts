@@ -1,0 +1,22 @@
+// An ask is an approval that an agent waits for in the middle of its work: a guarded call, a
+// question, or its client's own prompt. It pauses no run, and is no review of files.
+import type { Approval, Run } from './model';
+
+export const ASK_KINDS = ['guard', 'question', 'prompt'] as const satisfies Approval['kind'][];
+
+/** How long a yes that came after the agent was refused covers the same call. */
+export const LATE_YES_MS = 10 * 60_000;
+
+export function isAsk({ kind }: Pick<Approval, 'kind'>): boolean {
+  return (ASK_KINDS as readonly string[]).includes(kind);
+}
+
+/** The approvals that are about a run's files. */
+export function withoutAsks<A extends Pick<Approval, 'kind'>>(approvals: readonly A[]): A[] {
+  return approvals.filter((approval) => !isAsk(approval));
+}
+
+/** Everything that a person could answer on this run now. */
+export function openIdsOf(run: Pick<Run, 'openApprovalIds' | 'openAskIds'>): string[] {
+  return [...run.openApprovalIds, ...(run.openAskIds ?? [])];
+}

@@ -1,0 +1,31 @@
+// Who may send a message to a run's agent. It acts on that run's machine, with its person's rights.
+import { hasRole } from './approval-rules';
+import { personOf, presentDriver } from './identity';
+import type { Role, Run } from './model';
+import { isOpen } from './run-state';
+
+/** The members whom a person lets send messages to their agents. */
+export type TellersOf = (userId: string) => readonly string[];
+
+/** A token has no role: `driver` is whom it stands for, and is absent at a workspace's own journal. */
+export type Teller = { userId: string; role: Role } | { driver?: string };
+
+/** Why this sender may not, or nothing if they may. Pages show it in place of the form. */
+export function whyNotTeller(teller: Teller, run: Run, tellersOf: TellersOf): string | undefined {
+  if (run.source && !run.takenUp) return 'This run was imported, so no agent is at work on it.';
+  if (!isOpen(run)) return 'This run has ended, so no agent would read it.';
+  const person = presentDriver(run);
+  if (!('role' in teller)) {
+    return teller.driver === undefined || teller.driver === person
+      ? undefined
+      : `A token reaches only its own person's runs, and this one is ${personOf(run)}'s.`;
+  }
+  if (!hasRole(teller.role, 'member')) return 'Viewers cannot send an agent a message.';
+  const isAllowed =
+    hasRole(teller.role, 'admin') ||
+    teller.userId === person ||
+    (person !== undefined && tellersOf(person).includes(teller.userId));
+  return isAllowed
+    ? undefined
+    : `Only ${personOf(run)}, admins and the members whom they allow can send this agent a message.`;
+}

@@ -1,0 +1,2 @@
+ALTER TABLE "Project" ADD COLUMN "guards" TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE "Membership" ADD COLUMN "tellers" TEXT NOT NULL DEFAULT '[]';
