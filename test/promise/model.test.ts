@@ -56,10 +56,10 @@ test.each([
   [
     'that a yes with no server lapses',
     'approval-rules.ts',
-    "run.authority === 'local' ||\n    isReview",
-    'true ||\n    isReview',
+    "run.authority === 'local' ||\n    decision",
+    'true ||\n    decision',
   ],
-  ['that a rule allows the bypass', 'decide.ts', 'return rule.forbidBypass', 'return false'],
+  ['that a rule allows the bypass', 'decide.ts', 'return forbidBypass', 'return false'],
   [
     'that the plan chooses the kind of a pause',
     'run-conditions.ts',
