@@ -8,6 +8,7 @@ import { promisify } from 'node:util';
 import { expect, test } from '@playwright/test';
 import { Sandbox } from '../test/support/sandbox';
 import { startServer } from '../test/support/server';
+import { expectInstallable } from './support/installable';
 import { approveInBrowser, enrol, PIPELINE } from './support/main-job';
 
 const CHECKOUT = process.cwd();
@@ -112,6 +113,7 @@ for (const way of process.env.WAYPOST_TEST_INSTALLS?.split(',') ?? [
         approveInBrowser(page, signInUrl),
       ]);
       expect(sandbox.exists('shipped.txt')).toBe(true);
+      await expectInstallable(page);
       expect(await useLibrary(isGlobal ? join(app, 'lib') : app, sandbox)).toBe(
         'From the library\n',
       );

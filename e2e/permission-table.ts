@@ -63,12 +63,16 @@ export const ROUTES: Table = {
 export const ACTIONS: Table = {
   anyone: ['chooseNewPassword', 'joinAsNewUser', 'setUpOwner', 'signIn'],
   person: [
+    'addThisDevice',
     'createProjectAction',
     'disconnectProvider',
     'joinAsSelf',
+    'removeOwnDevice',
     'savePassword',
     'saveProfile',
+    'savePushTopics',
     'signOutElsewhere',
+    'testOwnDevice',
   ],
   view: ['leaveProject', 'markFileViewed', 'revokeAgentToken'],
   write: [

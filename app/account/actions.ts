@@ -2,13 +2,22 @@
 
 import { headers } from 'next/headers';
 import { z } from 'zod';
+import { id } from '@/lib/domain/model/values';
 import { changePassword } from '@/lib/server/features/accounts/credentials';
 import { disconnectIdentity } from '@/lib/server/features/accounts/identities';
 import { nameSchema, passwordSchema, secretSchema } from '@/lib/server/features/accounts/schemas';
 import { endOtherSessions } from '@/lib/server/features/accounts/sessions';
 import { renameUser } from '@/lib/server/features/accounts/users';
+import {
+  addDevice,
+  choosePushTopics,
+  removeDevice,
+  subscriptionSchema,
+  testDevice,
+} from '@/lib/server/features/notifications/devices';
+import { PUSH_TOPIC_NAMES } from '@/lib/server/features/notifications/topics';
 import { userAction } from '@/lib/server/http/auth/action';
-import { readCookie } from '@/lib/server/http/auth/cookies';
+import { readCookie, rememberDevice, thisBrowser } from '@/lib/server/http/auth/cookies';
 import { clientAddress } from '@/lib/server/http/auth/origin';
 import { db } from '@/lib/server/store/db';
 
@@ -31,4 +40,22 @@ export const signOutElsewhere = userAction({ schema: z.object({}) }, async ({ us
 
 export const disconnectProvider = userAction({ schema: z.object({}) }, ({ user }) =>
   disconnectIdentity(user.id),
+);
+
+export const addThisDevice = userAction(
+  { schema: z.object({ name: nameSchema, subscription: subscriptionSchema }) },
+  async ({ user, input }) => rememberDevice(await addDevice(await thisBrowser(user), input)),
+);
+
+export const testOwnDevice = userAction({ schema: z.object({ id }) }, ({ user, input }) =>
+  testDevice(user.id, input.id),
+);
+
+export const removeOwnDevice = userAction({ schema: z.object({ id }) }, ({ user, input }) =>
+  removeDevice(user.id, input.id),
+);
+
+export const savePushTopics = userAction(
+  { schema: z.object({ topics: z.array(z.enum(PUSH_TOPIC_NAMES)).max(PUSH_TOPIC_NAMES.length) }) },
+  ({ user, input }) => choosePushTopics(user.id, input.topics),
 );

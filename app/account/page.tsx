@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { PushCard } from '@/components/account/push-card';
 import { ActionButton } from '@/components/settings/action-button';
 import { AccountHint, NameField, NewPasswordField } from '@/components/settings/auth-parts';
 import { TextForm } from '@/components/settings/form';
@@ -14,6 +15,7 @@ import { hasPassword } from '@/lib/server/features/accounts/credentials';
 import { hasIdentity } from '@/lib/server/features/accounts/identities';
 import { signInProblem } from '@/lib/server/features/accounts/problems';
 import { countSessions } from '@/lib/server/features/accounts/sessions';
+import { thisBrowser } from '@/lib/server/http/auth/cookies';
 import { providerName } from '@/lib/server/http/auth/oidc';
 import { requireUser } from '@/lib/server/http/auth/page';
 import { queryValue, type QueryProps } from '../(auth)/query';
@@ -74,6 +76,7 @@ export default async function AccountPage(props: QueryProps): Promise<ReactNode>
             </TextForm>
           </div>
         </Card>
+        <PushCard holder={await thisBrowser(user)} />
         <Card title="Password" description="A new password signs out your other browsers.">
           <div className="max-w-sm">
             <TextForm

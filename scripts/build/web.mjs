@@ -60,9 +60,7 @@ for (const file of filesUnder(join(standalone, '.next'))) {
   if (file.endsWith('.nft.json')) rmSync(file);
 }
 cpSync(join(root, '.next/static'), join(standalone, '.next/static'), { recursive: true });
-if (existsSync(join(root, 'public'))) {
-  cpSync(join(root, 'public'), join(standalone, 'public'), { recursive: true });
-}
+cpSync(join(root, 'public'), join(standalone, 'public'), { recursive: true });
 
 // Next reads its settings again at start, where those of the build do not apply.
 const { default: config } = await import(pathToFileURL(join(root, 'next.config.mjs')).href);
@@ -76,7 +74,8 @@ const routes = filesUnder(join(root, 'app'))
   .map((file) =>
     `/${relative(join(root, 'app'), dirname(file))}`.replaceAll(sep, '/').replace(/\/\(\w+\)/g, ''),
   );
-writeFileSync(join(standalone, 'routes.json'), JSON.stringify(routes));
+const publicFiles = readdirSync(join(root, 'public')).map((name) => `/${name}`);
+writeFileSync(join(standalone, 'routes.json'), JSON.stringify([...routes, ...publicFiles]));
 
 rmSync(target, { recursive: true, force: true });
 mkdirSync(join(root, 'dist'), { recursive: true });

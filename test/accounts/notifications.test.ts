@@ -13,8 +13,16 @@ import {
 } from '@/lib/server/features/notifications/targets';
 import { TOPIC_NAMES } from '@/lib/server/features/notifications/topics';
 import { db } from '@/lib/server/store/db';
+import { stopClock } from '../support/clock';
 import { onEachDatabase } from '../support/database';
-import { event, handoffWritten, pausedRun, runStarted } from '../support/events';
+import {
+  asked,
+  conversationStarted,
+  event,
+  handoffWritten,
+  pausedRun,
+  runStarted,
+} from '../support/events';
 import { startReceiver } from '../support/receiver';
 import { newTeam } from './team';
 
@@ -37,13 +45,6 @@ async function setUp(kind: TargetKind, ...replies: Parameters<typeof startReceiv
     deliver: () => deliverTo(target.id),
     log: async () => (await listDeliveries(team.id)).deliveries,
   };
-}
-
-/** The clock stands still, and moves only when a test moves it. */
-function stopClock() {
-  vi.useFakeTimers({ toFake: ['Date'] });
-  onTestFinished(() => void vi.useRealTimers());
-  return (ms: number) => vi.setSystemTime(Date.now() + ms);
 }
 
 beforeEach(() => void allow('127.0.0.1/32'));
@@ -203,6 +204,37 @@ onEachDatabase(() => {
       },
     ]);
   });
+
+  test.each(['webhook', 'slack'] as const)(
+    "a %s hears of guards and questions, with their page, and never of a client's own prompt",
+    async (kind) => {
+      const pass = stopClock();
+      const team = await setUp(kind);
+      const started = conversationStarted();
+      const asks = (['guard', 'question', 'prompt'] as const).map((each) =>
+        asked(started.stream, each, { stage: 'plan' }),
+      );
+      await team.push(started, ...asks.flatMap(({ events }) => events));
+      const person = await team.as(team.developer);
+      for (const { approvalId } of asks) {
+        const yes = { approvalId, choice: 'approve', comment: 'SQLite' } as const;
+        await runDecision(person, { type: 'approval.decide', ...yes });
+      }
+      expect(await team.log()).toHaveLength(4);
+      for (let count = 0; count < 4; count += 1) {
+        await team.deliver();
+        pass(1000);
+      }
+      const [guard, question] = team.receiver.requests.map(({ body }) => body);
+      expect(guard).toMatch(RegExp(`force-push.*git push -f.*/approvals/${asks[0]!.approvalId}`));
+      expect(question).toMatch(RegExp(`Which database.*/approvals/${asks[1]!.approvalId}`));
+      if (kind === 'slack') return;
+      // A receiver that acts on a stage's approval must not take a guard's yes for one.
+      const { approval } = team.receiver.bodies()[2].data;
+      expect(approval).toMatchObject({ kind: 'guard', guards: ['force-push'], reviewed: false });
+      expect(approval.stage).toBeUndefined();
+    },
+  );
 
   test('deleting a run takes its words out of the outbox', async () => {
     const team = await setUp('webhook');

@@ -1,13 +1,18 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { ensureUser } from '@/lib/server/features/accounts/operator';
 import { listProjects } from '@/lib/server/features/accounts/projects';
+import { hashSecret } from '@/lib/server/features/accounts/secrets';
+import { createSession } from '@/lib/server/features/accounts/sessions';
 import { runDecision } from '@/lib/server/features/intake/decisions';
 import { checkIntegrity } from '@/lib/server/features/maintenance/check';
 import { openInstallation } from '@/lib/server/features/maintenance/installation';
 import { backUp } from '@/lib/server/features/maintenance/transfer/backup';
 import { moveToPostgres } from '@/lib/server/features/maintenance/transfer/move';
 import { restore, verifyBackup } from '@/lib/server/features/maintenance/transfer/restore';
+import { addDevice, listDevices } from '@/lib/server/features/notifications/devices';
+import { vapidKeys } from '@/lib/server/features/notifications/vapid';
 import { search } from '@/lib/server/features/search';
 import { readBlob } from '@/lib/server/store/blobs';
 import { connect, db } from '@/lib/server/store/db';
@@ -23,6 +28,19 @@ import {
   temporaryFolder,
 } from './support';
 
+/** Returns a check that a phone would still get its messages. None is sent: its person is in no project. */
+async function subscribePhone() {
+  const { id: userId } = await ensureUser('phone@example.com', {});
+  const holder = { userId, sessionHash: hashSecret(await createSession(userId)) };
+  const keys = await vapidKeys();
+  const subscription = { endpoint: 'https://push.example/1', keys: { p256dh: 'p', auth: 'a' } };
+  const id = await addDevice(holder, { name: 'Phone', subscription });
+  return async () => {
+    expect(await vapidKeys()).toEqual(keys);
+    expect(await listDevices(holder)).toMatchObject([{ id, needsSignIn: false }]);
+  };
+}
+
 async function installationWithWork(kind: 'sqlite' | 'postgres') {
   const installation = await newInstallation(kind);
   await enter(installation);
@@ -30,7 +48,7 @@ async function installationWithWork(kind: 'sqlite' | 'postgres') {
   const paused = pausedRun({ title: 'Überweisung \0 prüfen \ud800' });
   await project.push(...paused.events);
   await finishedRun(project, { artifacts: ['a plan', 'a report'] });
-  return { installation, project, paused };
+  return { installation, project, paused, expectPhone: await subscribePhone() };
 }
 
 async function backupOfWork() {
@@ -39,7 +57,7 @@ async function backupOfWork() {
 }
 
 test('a backup with a changed or missing byte is refused, and nothing is restored', async () => {
-  const { folder, project } = await backupOfWork();
+  const { folder, project, expectPhone } = await backupOfWork();
   const blobs = join(folder, 'blobs', project.id, hashOf('a plan').slice(0, 2));
   const [blob, database] = [join(blobs, readdirSync(blobs)[0]!), join(folder, 'waypost.db')];
   await enter(await newInstallation('sqlite'));
@@ -54,6 +72,7 @@ test('a backup with a changed or missing byte is refused, and nothing is restore
   }
   expect(await db().project.count()).toBe(0);
   expect(await restore(folder)).toMatchObject({ projects: 1, blobs: 2 });
+  await expectPhone();
 });
 
 test("a restore refuses a database in use, another server's store, a newer backup and an unfinished one", async () => {
@@ -86,7 +105,7 @@ test('a damaged blob is named, and does not stop the backup of everything else',
 test.skipIf(!hasServices)(
   'an installation moves to PostgreSQL and S3, and work goes on there',
   async () => {
-    const { installation, project, paused } = await installationWithWork('sqlite');
+    const { installation, project, paused, expectPhone } = await installationWithWork('sqlite');
     const before = await db().event.findMany({ orderBy: { seq: 'asc' } });
     const target = await newInstallation('postgres');
     const options = { databaseUrl: target.DATABASE_URL!, storageUrl: target.WAYPOST_STORAGE_URL };
@@ -103,6 +122,7 @@ test.skipIf(!hasServices)(
     await expect(openInstallation()).rejects.toThrow('has moved to PostgreSQL');
 
     await enter(target);
+    await expectPhone();
     expect(await db().event.findMany({ orderBy: { seq: 'asc' } })).toEqual(before);
     expect(String(await readBlob(project.id, hashOf('a plan'), 100))).toBe('a plan');
     expect((await search(project.id, 'Überweisung')).hits).toMatchObject([{ id: paused.runId }]);

@@ -75,3 +75,29 @@ export function pausedRun(data: Partial<EventData<'run.started'>> = {}) {
   ];
   return { events, runId, attemptId, checkpointId: checkpoint.id, approvalId: approval.id };
 }
+
+/** A conversation that has just begun. */
+export function conversationStarted(
+  data: Partial<EventData<'run.started'>> = {},
+): EventOf<'run.started'> {
+  return runStarted({ kind: 'session', client: 'claude', conversation: randomUUID(), ...data });
+}
+
+const ASKS = {
+  guard: { guards: ['force-push'], call: { tool: 'Bash', command: 'git push -f', folder: '.' } },
+  question: { question: 'Which database?', choices: ['SQLite', 'PostgreSQL'] },
+  prompt: { call: { tool: 'Bash', command: 'cat diary.txt', folder: '.' } },
+};
+
+/** What an agent asks in the middle of its work, with the checkpoint that goes with it. */
+export function asked(
+  runId: string,
+  kind: keyof typeof ASKS,
+  data: Partial<EventData<'approval.requested'>> = {},
+) {
+  const checkpoint = changed(runId, ['src/limit.ts']);
+  Object.assign(checkpoint.data, { kind: 'manual', message: 'The work so far' });
+  const checkpointId = checkpoint.id;
+  const ask = event('approval.requested', runId, { kind, checkpointId, ...ASKS[kind], ...data });
+  return { events: [checkpoint, ask] as WaypostEvent[], approvalId: ask.id, checkpointId };
+}

@@ -25,8 +25,11 @@ export interface Work<T> {
   run(batch: Batch): T;
 }
 
-/** Writes what follows from a group's events, in their own transaction. Every writer gives the same. */
-export type OnCommitted = (tx: Tx, committed: Committed) => Promise<void>;
+/**
+ * Writes what follows from a group's events, in their own transaction. What it returns is called
+ * once that has committed. Every writer gives the same.
+ */
+export type OnCommitted = (tx: Tx, committed: Committed) => Promise<(() => void) | undefined>;
 
 interface Job extends Work<unknown> {
   onCommitted: OnCommitted;
@@ -69,9 +72,11 @@ async function runJobs(tx: Tx, projectId: string, jobs: readonly Job[]): Promise
       continue;
     }
     const committed = await writeBatch(tx, projectId, batch);
-    if (committed.events.length > 0) await jobs[0]?.onCommitted(tx, committed);
+    const afterwards =
+      committed.events.length > 0 ? await jobs[0]?.onCommitted(tx, committed) : undefined;
     return () => {
       if (batch.appended.size > 0) announceChange(projectId);
+      afterwards?.();
       results.forEach((result, job) => job.resolve(result));
       failed.forEach((error, job) => job.reject(error));
     };

@@ -27,6 +27,9 @@ function pagePolicy(nonce: string, dev?: boolean): string {
     // Timelines, charts and highlighted code are laid out with style attributes.
     "style-src 'self' 'unsafe-inline'",
     "img-src 'self' data: blob:",
+    // Workers would fall under `script-src`, where 'strict-dynamic' cancels 'self'.
+    "worker-src 'self'",
+    "manifest-src 'self'",
     "object-src 'none'",
     "base-uri 'none'",
     "frame-ancestors 'none'",

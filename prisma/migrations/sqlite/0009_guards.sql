@@ -1,2 +1,15 @@
 ALTER TABLE "Project" ADD COLUMN "guards" TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE "Membership" ADD COLUMN "tellers" TEXT NOT NULL DEFAULT '[]';
+
+ALTER TABLE "User" ADD COLUMN "pushTopics" TEXT;
+ALTER TABLE "NotificationTarget" ADD COLUMN "userId" TEXT REFERENCES "User" ("id") ON DELETE CASCADE;
+ALTER TABLE "NotificationTarget" ADD COLUMN "sessionHash" TEXT;
+CREATE INDEX "NotificationTarget_userId_idx" ON "NotificationTarget" ("userId");
+
+CREATE TABLE "KeyPair" (
+  "purpose" TEXT NOT NULL PRIMARY KEY,
+  "publicKey" TEXT NOT NULL,
+  "privateKey" TEXT NOT NULL
+);
+
+UPDATE "Reminder" SET "stage" = NULL;

@@ -1,4 +1,5 @@
 import { db, type Tx } from '../../store/db';
+import { dropDeviceOf, dropOtherDevices } from '../notifications/devices';
 import { hashSecret, newSecret } from './secrets';
 import { USER_FIELDS, type User } from './users';
 
@@ -22,15 +23,17 @@ export async function userOfSession(secret: string): Promise<User | undefined> {
   return user ?? undefined;
 }
 
+/** Its browser gets no more push messages. */
 export async function endSession(secret: string): Promise<void> {
+  await dropDeviceOf(hashSecret(secret));
   await db().browserSession.deleteMany({ where: { secretHash: hashSecret(secret) } });
 }
 
-/** Ends all of a person's sessions but the one with this secret. */
+/** Ends all of a person's sessions but the one with this secret, and their push messages. */
 export async function endOtherSessions(tx: Tx, userId: string, secret = ''): Promise<void> {
-  await tx.browserSession.deleteMany({
-    where: { userId, NOT: { secretHash: hashSecret(secret) } },
-  });
+  const secretHash = hashSecret(secret);
+  await dropOtherDevices(tx, { userId, sessionHash: secretHash });
+  await tx.browserSession.deleteMany({ where: { userId, NOT: { secretHash } } });
 }
 
 export function countSessions(userId: string): Promise<number> {

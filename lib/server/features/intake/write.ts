@@ -7,6 +7,7 @@ import { checkEvent } from '../../events/check-event';
 import { commit, type OnCommitted, type Work } from '../../events/commit';
 import { auditEvents } from '../audit/events';
 import { notify } from '../notifications/notify';
+import { wakeNotifier } from '../notifications/outbox';
 
 /** Who writes, and where. What a route's or action's wrapper hands over will do. */
 export interface Author {
@@ -23,7 +24,7 @@ export function asSystem(projectId: string): Author {
 /** For a batch that calls for no audit entry and no notification, it runs no query. */
 export const onCommitted: OnCommitted = async (tx, committed) => {
   await auditEvents(tx, committed);
-  await notify(tx, committed);
+  return (await notify(tx, committed)) ? wakeNotifier : undefined;
 };
 
 export function write<T>(projectId: string, work: Work<T>): Promise<T> {

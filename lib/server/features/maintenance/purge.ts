@@ -108,10 +108,6 @@ async function scrubQuotes(
       const data = { notice: JSON.stringify(scrubValue(JSON.parse(notice), secret)) };
       await tx.delivery.update({ where: { id }, data });
     }
-    for (const { approvalId, stage } of await tx.reminder.findMany({ where })) {
-      const data = { stage: scrubValue(stage, secret) };
-      await tx.reminder.updateMany({ where: { projectId, approvalId }, data });
-    }
   }
 }
 

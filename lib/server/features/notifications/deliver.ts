@@ -7,6 +7,7 @@ import { ALLOWANCE_SETTING, parseAllowance } from './address-guard';
 import { slackMessage, webhookMessage } from './messages';
 import type { Notice } from './notices';
 import { post, POST_TIMEOUT_MS, type Answer } from './post';
+import { pushMessage } from './push-message';
 import { outcomeOf } from './retries';
 
 type Delivery = Prisma.DeliveryGetPayload<{ include: { target: true } }>;
@@ -27,23 +28,31 @@ export async function targetsWithWork(): Promise<string[]> {
   return targets.map(({ id }) => id);
 }
 
-async function send({ target, messageId, createdAt, ...delivery }: Delivery): Promise<Answer> {
-  const project = await db().project.findUniqueOrThrow({
-    where: { id: delivery.projectId },
-    select: { slug: true, name: true },
-  });
+/** Nothing, if the message is no longer worth sending. */
+async function send({ target, ...delivery }: Delivery): Promise<Answer | undefined> {
+  const { projectId, messageId: id, createdAt } = delivery;
+  const select = { slug: true, name: true };
+  const project =
+    (await db().project.findUnique({ where: { id: projectId }, select })) ?? undefined;
   const notice: Notice = JSON.parse(delivery.notice);
-  const url = `${serverConfig().publicUrl}/${project.slug}${notice.path}`;
-  const letter = { id: messageId, notice, createdAt, project, url };
-  const message = target.secret
-    ? webhookMessage(letter, target.secret, new Date())
-    : slackMessage(letter);
-  return post(target.url, message, parseAllowance(setting(ALLOWANCE_SETTING)));
+  const url = `${serverConfig().publicUrl}${project ? `/${project.slug}` : ''}${notice.path}`;
+  const letter = { id, notice, createdAt, project, url };
+  const message =
+    target.kind === 'push'
+      ? await pushMessage(letter, projectId, target)
+      : target.secret
+        ? webhookMessage(letter, target.secret, new Date())
+        : slackMessage(letter);
+  return message && post(target.url, message, parseAllowance(setting(ALLOWANCE_SETTING)));
 }
 
 /** Returns how long to leave the target alone. */
 async function attempt(delivery: Delivery): Promise<number> {
   const result = await send(delivery).catch((error: unknown) => ({ error }));
+  if (!result) {
+    await db().delivery.deleteMany({ where: { id: delivery.id } });
+    return 0;
+  }
   const attempts = delivery.attempts + 1;
   const outcome = outcomeOf({
     kind: delivery.target.kind,
@@ -63,10 +72,11 @@ async function attempt(delivery: Delivery): Promise<number> {
         error: outcome.error ?? null,
       },
     });
-    if (outcome.disable) {
-      const where = { id: delivery.targetId };
-      await tx.notificationTarget.updateMany({ where, data: { enabled: false } });
-    }
+    if (!outcome.disable) return;
+    // An admin can give a target a new address. A browser that subscribes again is a new device.
+    const where = { id: delivery.targetId };
+    if (delivery.target.kind === 'push') await tx.notificationTarget.deleteMany({ where });
+    else await tx.notificationTarget.updateMany({ where, data: { enabled: false } });
   });
   return outcome.pauseMs;
 }

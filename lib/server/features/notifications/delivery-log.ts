@@ -23,13 +23,13 @@ export const deliveryIdSchema = z.int32().positive();
 export const DELIVERY_LOG_DAYS = 30;
 const PAGE_SIZE = 25;
 
-/** Newest first. `next` is the following page's `before`. */
+/** Newest first, without what went to people's own devices. `next` is the following page's `before`. */
 export async function listDeliveries(
   projectId: string,
   before?: number,
 ): Promise<{ deliveries: DeliverySummary[]; next?: number }> {
   const rows = await db().delivery.findMany({
-    where: { projectId, id: { lt: before } },
+    where: { projectId, target: { projectId }, id: { lt: before } },
     include: { target: { select: { name: true, enabled: true } } },
     orderBy: { id: 'desc' },
     take: PAGE_SIZE + 1,
@@ -56,7 +56,7 @@ export async function listDeliveries(
 
 export async function retryDelivery(projectId: string, id: number): Promise<void> {
   const { count } = await db().delivery.updateMany({
-    where: { projectId, id, status: { not: 'sent' }, target: { enabled: true } },
+    where: { projectId, id, status: { not: 'sent' }, target: { projectId, enabled: true } },
     data: { status: 'pending', nextAttemptAt: new Date() },
   });
   if (count === 0) {

@@ -7,7 +7,8 @@ export interface Letter {
   id: string;
   notice: Notice;
   createdAt: Date;
-  project: { slug: string; name: string };
+  /** Absent for a device's test. */
+  project?: { slug: string; name: string };
   /** The page that the notice is about. */
   url: string;
 }
@@ -31,7 +32,7 @@ export function slackMessage({ notice, project, url }: Letter): Message {
     unfurl_links: false,
     blocks: [
       { type: 'section', text: plain(lines) },
-      { type: 'context', elements: [link, plain(project.name)] },
+      { type: 'context', elements: [link, plain(project?.name ?? 'Waypost')] },
     ],
   };
   return { headers: {}, body: JSON.stringify(body) };

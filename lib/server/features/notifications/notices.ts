@@ -1,5 +1,7 @@
 // What people are told about an event, whichever way it then travels.
 import { decidersOf, isReview, shortcutOf } from '@/lib/domain/approval-rules';
+import { askHeadline, askOutcome, askText } from '@/lib/domain/ask-lines';
+import { isAsk } from '@/lib/domain/asks';
 import { formatDuration } from '@/lib/domain/format';
 import { creditOf, nameOf } from '@/lib/domain/identity';
 import type { Approval, Choice, LedgerReader, Run, WaypostEvent } from '@/lib/domain/model';
@@ -14,10 +16,14 @@ export interface Notice {
   summary: string;
   /** The title of the run, handoff or lesson. */
   title: string;
-  /** A question, comment or error. */
+  /** A command, question, comment or error. */
   detail?: string;
   /** Of the page to open, under the project's own. */
   path: string;
+  /** The approval that waits for an answer. Those who can give one get this on their devices. */
+  approvalId?: string;
+  /** It goes to no Slack or webhook. */
+  isPersonal?: boolean;
   /** For programs: more fields of a webhook's `data`. */
   fields?: Record<string, unknown>;
 }
@@ -36,15 +42,20 @@ const pause = ({ stage }: Approval): string => (stage ? `stage ${label(stage)}` 
 
 function about(run: Run, approval?: Approval): Omit<Notice, 'topic' | 'summary'> {
   const { id, agent, person, account, branch } = run;
+  const ask = approval && isAsk(approval) ? approval : undefined;
   return {
     stream: id,
     title: title(run.title),
-    path: `/runs/${id}`,
+    path: ask ? `/approvals/${ask.id}` : `/runs/${id}`,
+    isPersonal: ask?.kind === 'prompt' || undefined,
     fields: {
       run: { id, agent, person, account, branch },
       approval: approval && {
         id: approval.id,
-        stage: approval.stage,
+        kind: approval.kind,
+        guards: approval.guards,
+        // A receiver that acts on a stage's approval must not take an ask's yes for one.
+        stage: ask ? undefined : approval.stage,
         status: approval.status,
         decidedBy: approval.decision?.by.name,
         decidedByAccount: approval.decision?.by.account,
@@ -62,7 +73,16 @@ function teamApproval(ledger: LedgerReader, id: string): [Run, Approval] | undef
   return run && !run.source && approval.kind !== 'interactive' ? [run, approval] : undefined;
 }
 
+function waiting(run: Run, approval: Approval): Omit<Notice, 'topic'> {
+  const agent = label(run.agent);
+  const [summary, asked] = isAsk(approval)
+    ? [oneLine(askHeadline(approval, agent), 300), askText(approval)]
+    : [`${agent} waits for approval of ${pause(approval)}`, approval.question];
+  return { ...about(run, approval), approvalId: approval.id, summary, detail: detail(asked) };
+}
+
 function decided(approval: Approval, choice: Choice): string {
+  if (isAsk(approval)) return oneLine(`${askOutcome(approval)}: ${askText(approval)}`, 300);
   const who = oneLine(decidersOf(approval), 300);
   switch (shortcutOf(approval)) {
     case 'bypass':
@@ -84,11 +104,13 @@ export function reminderNotice(
 ): Notice {
   const count = votes.required > 1 ? ` (${votes.qualifying} of ${votes.required} approvals)` : '';
   const waited = formatDuration(Math.floor(waitedMs / 60_000) * 60_000);
+  const what = approval.guards
+    ? `a call held by ${label(approval.guards.join(', '))}`
+    : pause(approval);
   return {
-    ...about(run, approval),
+    ...waiting(run, approval),
     topic: 'approval.reminder',
-    summary: `${label(run.agent)} has waited ${waited} for approval of ${pause(approval)}${count}`,
-    detail: detail(approval.question),
+    summary: `${label(run.agent)} has waited ${waited} for approval of ${what}${count}`,
   };
 }
 
@@ -101,9 +123,9 @@ export function noticeFor(event: WaypostEvent, ledger: LedgerReader): Notice | u
     case 'approval.requested': {
       const [run, approval] = teamApproval(ledger, event.id) ?? [];
       if (!run || approval?.status !== 'open') return undefined;
-      const summary = `${label(run.agent)} waits for approval of ${pause(approval)}`;
-      const topic = event.type;
-      return { ...about(run, approval), topic, summary, detail: detail(approval.question) };
+      // After a restore an ask comes again without its answer, and its agent is long past it.
+      if (event.resent && isAsk(approval)) return undefined;
+      return { ...waiting(run, approval), topic: event.type };
     }
     case 'approval.decided': {
       const [run, approval] = teamApproval(ledger, event.data.approvalId) ?? [];

@@ -6,7 +6,7 @@ import { checkAnswers, checkUrl, type Allowance } from './address-guard';
 
 export interface Message {
   headers: Record<string, string>;
-  body: string;
+  body: string | Buffer;
 }
 
 export interface Answer {

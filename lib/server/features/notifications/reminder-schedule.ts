@@ -1,9 +1,9 @@
 import { ruleFor } from '@/lib/domain/approval-rules';
 import type { Approval, ApprovalRule } from '@/lib/domain/model';
 import type { Tx } from '../../store/db';
+import { getRecords } from '../../store/records/read';
 
-function dueAt(rules: ApprovalRule[], stage: string | null, requestedAt: Date): Date | null {
-  const approval = { kind: 'stage', stage: stage ?? undefined } as Approval;
+function dueAt(rules: ApprovalRule[], approval: Approval, requestedAt: Date): Date | null {
   const minutes = ruleFor(rules, approval).remindAfterMinutes;
   return minutes ? new Date(requestedAt.getTime() + minutes * 60_000) : null;
 }
@@ -11,7 +11,7 @@ function dueAt(rules: ApprovalRule[], stage: string | null, requestedAt: Date): 
 export async function scheduleReminders(
   tx: Tx,
   projectId: string,
-  approvals: readonly { approvalId: string; stream: string; stage: string | null }[],
+  approvals: readonly Approval[],
 ): Promise<void> {
   if (approvals.length === 0) return;
   const project = await tx.project.findUniqueOrThrow({ where: { id: projectId } });
@@ -19,10 +19,11 @@ export async function scheduleReminders(
   const requestedAt = new Date();
   await tx.reminder.createMany({
     data: approvals.map((approval) => ({
-      ...approval,
       projectId,
+      approvalId: approval.id,
+      stream: approval.stream,
       requestedAt,
-      dueAt: dueAt(rules, approval.stage, requestedAt),
+      dueAt: dueAt(rules, approval, requestedAt),
     })),
   });
 }
@@ -33,10 +34,14 @@ export async function rescheduleReminders(
   projectId: string,
   rules: ApprovalRule[],
 ): Promise<void> {
-  for (const reminder of await tx.reminder.findMany({ where: { projectId } })) {
+  const reminders = await tx.reminder.findMany({ where: { projectId } });
+  const ids = reminders.map(({ approvalId }) => approvalId);
+  const approvals = await getRecords(projectId, 'approval', ids, tx);
+  for (const { approvalId, requestedAt } of reminders) {
+    const approval = approvals.find(({ id }) => id === approvalId);
     await tx.reminder.updateMany({
-      where: { projectId, approvalId: reminder.approvalId },
-      data: { dueAt: dueAt(rules, reminder.stage, reminder.requestedAt) },
+      where: { projectId, approvalId },
+      data: { dueAt: approval ? dueAt(rules, approval, requestedAt) : null },
     });
   }
 }

@@ -28,7 +28,7 @@ export async function queueReminders(now = new Date()): Promise<void> {
   }
 }
 
-/** An approval that was withdrawn, not decided, leaves its row behind. */
+/** An approval that was cancelled with its run or attempt leaves its row behind. */
 export async function dropStaleReminders(): Promise<void> {
   for (const { projectId, approvalId } of await db().reminder.findMany()) {
     if ((await getRecord(projectId, 'approval', approvalId))?.status === 'open') continue;

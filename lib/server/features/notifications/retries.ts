@@ -57,6 +57,7 @@ export function outcomeOf({ kind, number, ageMs, result }: Attempt): Outcome {
     return { status: 'failed', error: `${error.message} ${error.hint ?? ''}`.trim(), pauseMs };
   }
   const { status } = result;
+  const isPush = kind === 'push';
   if (status >= 200 && status < 300) return { status: 'sent', pauseMs };
   if (status >= 300 && status < 400) {
     return {
@@ -65,13 +66,17 @@ export function outcomeOf({ kind, number, ageMs, result }: Attempt): Outcome {
       pauseMs,
     };
   }
-  const error = oneLine(result.text) || 'The receiver refused it.';
-  if (status === 410) return { status: 'failed', error, pauseMs, disable: true };
+  // Anyone with an account can name a device's address, so its answers are never quoted.
+  const error = isPush
+    ? `The push service answered with HTTP ${status}.`
+    : oneLine(result.text) || 'The receiver refused it.';
+  if (status === 410 || (isPush && status === 404))
+    return { status: 'failed', error, pauseMs, disable: true };
 
   const asked = status === 429 || status === 503 ? askedDelay(result.retryAfter) : undefined;
   // Being told to wait is no failure, so it goes on for as long as the retries would.
   if (asked && ageMs < DAY) return { status: 'pending', error, pauseMs: asked, retryInMs: asked };
-  // Slack's other refusals are for good: a revoked address, an archived channel.
-  const isFinal = kind === 'slack' && status < 500 && status !== 429 && status !== 408;
+  // Slack's other refusals are for good: a revoked address, an archived channel. So are a push service's.
+  const isFinal = kind !== 'webhook' && status < 500 && status !== 429 && status !== 408;
   return isFinal ? { status: 'failed', error, pauseMs } : retry(error);
 }

@@ -26,7 +26,9 @@ interface TargetKey {
 
 const MAX_TARGETS = 20;
 
-const checked = (url: string): URL => checkNewUrl(url, parseAllowance(setting(ALLOWANCE_SETTING)));
+export function checkedAddress(url: string): URL {
+  return checkNewUrl(url, parseAllowance(setting(ALLOWANCE_SETTING)));
+}
 
 async function requireTarget(
   tx: Tx,
@@ -59,7 +61,7 @@ export async function addTarget(
   by: Author,
 ): Promise<{ id: string; secret?: string }> {
   const { kind, name } = target;
-  const url = checked(target.url);
+  const url = checkedAddress(target.url);
   const id = randomUUID();
   const secret = kind === 'webhook' ? `whsec_${randomBytes(32).toString('base64')}` : undefined;
   await transaction(async (tx) => {
@@ -88,7 +90,7 @@ export async function updateTarget(
   by: Author,
 ): Promise<void> {
   const { name, topics, enabled } = change;
-  const url = change.url ? checked(change.url) : undefined;
+  const url = change.url ? checkedAddress(change.url) : undefined;
   await transaction(async (tx) => {
     const target = await requireTarget(tx, where);
     await tx.notificationTarget.updateMany({

@@ -12,3 +12,24 @@ export const TOPICS = {
 export type Topic = keyof typeof TOPICS;
 
 export const TOPIC_NAMES = Object.keys(TOPICS) as [Topic, ...Topic[]];
+
+/**
+ * What a person can have pushed to their devices. A message that has not reached a device within
+ * `keptMinutes` is dropped: an agent in the middle of its work does not wait as long as a run does.
+ */
+export const PUSH_TOPICS = {
+  guard: { label: 'A guarded call waits for a yes', urgency: 'high', keptMinutes: 60 },
+  question: { label: 'An agent asks a question', urgency: 'high', keptMinutes: 60 },
+  prompt: { label: 'My own agent waits at its prompt', urgency: 'high', keptMinutes: 60 },
+  review: { label: 'A run waits for approval', urgency: 'high', keptMinutes: 24 * 60 },
+  reminder: { label: 'An approval is overdue', urgency: 'normal', keptMinutes: 24 * 60 },
+} as const;
+
+export type PushTopic = keyof typeof PUSH_TOPICS;
+
+export const PUSH_TOPIC_NAMES = Object.keys(PUSH_TOPICS) as [PushTopic, ...PushTopic[]];
+
+/** From `User.pushTopics`. Someone who has never chosen gets everything. */
+export function chosenTopics(stored: string | null): PushTopic[] {
+  return stored === null ? PUSH_TOPIC_NAMES : JSON.parse(stored);
+}

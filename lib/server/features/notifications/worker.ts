@@ -4,6 +4,7 @@ import { log } from '../../log';
 import { ALLOWANCE_SETTING, parseAllowance } from './address-guard';
 import { deliverTo, targetsWithWork } from './deliver';
 import { pruneDeliveries } from './delivery-log';
+import { outboxBell } from './outbox';
 import { dropStaleReminders, queueReminders } from './reminders';
 
 const TICK_MS = 1000;
@@ -33,15 +34,23 @@ export function startNotifier(): () => Promise<void> {
     await dropStaleReminders();
   }
 
+  let rest = new AbortController();
+  const wake = (): void => rest.abort();
+  outboxBell.on('ring', wake);
+
   const loop = (async () => {
     while (!signal.aborted) {
+      // Before the tick, so that a ring during it is not lost.
+      rest = new AbortController();
       await tick().catch(report);
-      await sleep(TICK_MS, undefined, { signal, ref: false }).catch(() => undefined);
+      await sleep(TICK_MS, undefined, { signal: rest.signal, ref: false }).catch(() => undefined);
     }
   })();
 
   return async () => {
     stopping.abort();
+    outboxBell.off('ring', wake);
+    wake();
     await loop;
     await Promise.all(sending);
   };

@@ -1,4 +1,5 @@
 import { cookies, headers } from 'next/headers';
+import { hashSecret } from '../../features/accounts/secrets';
 import {
   createSession,
   endSession,
@@ -6,9 +7,13 @@ import {
   userOfSession,
 } from '../../features/accounts/sessions';
 import type { User } from '../../features/accounts/users';
+import { passDevice, type Holder } from '../../features/notifications/devices';
 import { requestOrigin } from './origin';
 
-type CookieName = 'session' | 'oidc';
+type CookieName = 'session' | 'oidc' | 'device';
+
+/** The longest that browsers keep a cookie. */
+const DEVICE_SECONDS = 400 * 24 * 60 * 60;
 
 /** Over TLS the `__Host-` prefix keeps a sibling subdomain from planting a cookie of its own. */
 async function describe(name: CookieName): Promise<{ name: string; secure: boolean }> {
@@ -30,14 +35,27 @@ export async function signedInUser(): Promise<User | undefined> {
   return secret ? userOfSession(secret) : undefined;
 }
 
-async function replaceSession(secret: string, maxAge: number): Promise<void> {
-  const previous = await readCookie('session');
+export async function thisBrowser({ id: userId }: User): Promise<Holder> {
+  return { userId, sessionHash: hashSecret((await readCookie('session')) ?? '') };
+}
+
+/** Outlasts the session, so that the next sign-in here finds the device whoever makes it. */
+export function rememberDevice(id: string): Promise<void> {
+  return writeCookie('device', id, DEVICE_SECONDS);
+}
+
+async function replaceSession(secret: string, maxAge: number, userId?: string): Promise<void> {
+  const [previous, device] = [await readCookie('session'), await readCookie('device')];
+  if (device) {
+    await passDevice(device, userId ? { userId, sessionHash: hashSecret(secret) } : undefined);
+    await rememberDevice(device);
+  }
   if (previous) await endSession(previous);
   await writeCookie('session', secret, maxAge);
 }
 
 export async function signInBrowser(userId: string): Promise<void> {
-  await replaceSession(await createSession(userId), SESSION_SECONDS);
+  await replaceSession(await createSession(userId), SESSION_SECONDS, userId);
 }
 
 export async function signOutBrowser(): Promise<void> {

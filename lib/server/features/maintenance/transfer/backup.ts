@@ -44,7 +44,7 @@ export function seal(file: string): Pick<Manifest, 'projects' | 'events'> {
 async function writeBackup(path: string): Promise<BackupResult> {
   const createdAt = new Date().toISOString();
   const file = join(path, BACKUP.database);
-  // It holds password hashes and webhook secrets, and the folder may be one that others can read.
+  // It holds password hashes and signing keys, and the folder may be one that others can read.
   await writeFile(file, '', { mode: 0o600 });
   await copyDatabase(file);
   const copied = await copyBlobs(file, objectStore(), diskStore(join(path, BACKUP.blobs)));
