@@ -9,7 +9,7 @@ import { runDecision } from '@/lib/server/features/intake/decisions';
 import { onCommitted } from '@/lib/server/features/intake/write';
 import { db, type Tx } from '@/lib/server/store/db';
 import { onEachDatabase } from '../support/database';
-import { pausedRun } from '../support/events';
+import { asked, conversationStarted, pausedRun } from '../support/events';
 import { newTeam } from './team';
 
 const RULE = {
@@ -76,6 +76,43 @@ onEachDatabase(() => {
       { action: 'approval.changes_requested' },
     ]);
     expect(JSON.stringify(entries)).not.toContain('confidential');
+  });
+
+  test('the log names each guard and decision, and a sender, and keeps none of their words', async () => {
+    const team = await newTeam();
+    const rule = { ...RULE, stage: 'force-push', forbidSelf: false, forbidBypass: false };
+    await saveRule(team.id, { rule }, OPERATOR);
+    const started = conversationStarted();
+    const runId = started.stream;
+    await team.push(started);
+    const [admin, developer] = [await team.as(team.admin), await team.as(team.developer)];
+    const answers = [
+      ['guard', 'approve', admin, developer],
+      ['guard', 'request_changes', admin],
+      ['guard', 'approve', team.agent],
+      ['question', 'approve', admin],
+      ['prompt', 'request_changes', developer],
+    ] as const;
+    for (const [kind, choice, ...people] of answers) {
+      const { events, approvalId } = asked(runId, kind);
+      await team.push(...events);
+      const command = { approvalId, choice, comment: 'confidential', bypass: true };
+      for (const who of people) await runDecision(who, { type: 'approval.decide', ...command });
+    }
+    await runDecision(admin, { type: 'run.tell', runId, body: 'confidential' });
+
+    const entries = (await listAudit(team.id, {}, 7)).entries.reverse();
+    const [run, call] = [`run ${runId.slice(0, 8)}`, 'a call held by the guard force-push in'];
+    expect(entries.map(({ action, summary }) => `${action}: ${summary}`)).toEqual([
+      `guard.voted: Gave one of the approvals for ${call} ${run}`,
+      `guard.approved: Approved ${call} ${run}`,
+      `guard.refused: Refused ${call} ${run}`,
+      `guard.bypassed: Bypassed the approval of ${call} ${run}`,
+      `question.answered: Answered a question in ${run}`,
+      `prompt.refused: Refused the client's own prompt in ${run}`,
+      `run.told: Sent a message to the agent of ${run}`,
+    ]);
+    expect(entries.at(-1)).toMatchObject({ category: 'message', email: team.admin.email });
   });
 
   test("a day is the reader's day, and an export has every page", async () => {

@@ -1,6 +1,8 @@
 // Which events the audit log takes, and in what words.
 import { subjectOf } from '@/lib/domain/admit';
-import type { LedgerReader, WaypostEvent } from '@/lib/domain/model';
+import { shortcutOf } from '@/lib/domain/approval-rules';
+import { isAsk } from '@/lib/domain/asks';
+import type { Approval, EventOf, LedgerReader, WaypostEvent } from '@/lib/domain/model';
 import type { Committed } from '../../events/write-batch';
 import type { Tx } from '../../store/db';
 import type { AuditAction } from './actions';
@@ -8,8 +10,49 @@ import { audit } from './record';
 
 type Entry = [action: AuditAction, summary: string];
 
+type Answer = EventOf<'approval.voted'> | EventOf<'approval.decided'>;
+
+function guardsYes(ask: Approval, what: string): Entry {
+  switch (shortcutOf(ask)) {
+    case 'bypass':
+      return ask.decision?.imported
+        ? ['guard.approved', `Imported a bypass for ${what}`]
+        : ['guard.bypassed', `Bypassed the approval of ${what}`];
+    case 'imported':
+      return ['guard.approved', `Imported an approval of ${what}`];
+    case 'withoutServer':
+      return ['guard.approved', `Approved ${what}, with no server`];
+    case undefined:
+      return ['guard.approved', `Approved ${what}`];
+  }
+}
+
+/** It names the guards, but never the call, the question or the answer: those are a run's content. */
+function askEntry(answer: Answer, ask: Approval, run: string): Entry {
+  const { kind, guards = [] } = ask;
+  const named = `${guards.length > 1 ? 'guards' : 'guard'} ${guards.join(', ')}`;
+  const own = kind === 'question' ? 'a question' : "the client's own prompt";
+  const what = `${kind === 'guard' ? `a call held by the ${named}` : own} in run ${run}`;
+  if (answer.type === 'approval.voted')
+    return ['guard.voted', `Gave one of the approvals for ${what}`];
+  if (answer.data.choice === 'abort') return ['approval.aborted', `Aborted at ${what}`];
+  const isYes = answer.data.choice === 'approve';
+  if (kind === 'guard') return isYes ? guardsYes(ask, what) : ['guard.refused', `Refused ${what}`];
+  if (isYes) {
+    const did = ask.decision?.imported ? 'Imported an answer to' : 'Answered';
+    return [kind === 'question' ? 'question.answered' : 'prompt.answered', `${did} ${what}`];
+  }
+  return kind === 'question'
+    ? ['question.declined', `Declined to answer ${what}`]
+    : ['prompt.refused', `Refused ${what}`];
+}
+
 export function auditEntryFor(event: WaypostEvent, ledger: LedgerReader): Entry | undefined {
   const id = event.stream.slice(0, 8);
+  if (event.type === 'approval.voted' || event.type === 'approval.decided') {
+    const approval = ledger.get('approval', event.data.approvalId);
+    if (approval && isAsk(approval)) return askEntry(event, approval, id);
+  }
   const pause = (approvalId: string): string => {
     const stage = ledger.get('approval', approvalId)?.stage;
     return `${stage === undefined ? 'a pause' : `stage ${stage}`} of run ${id}`;
@@ -37,6 +80,8 @@ export function auditEntryFor(event: WaypostEvent, ledger: LedgerReader): Entry 
     }
     case 'run.aborted':
       return ['run.aborted', `Aborted run ${id}`];
+    case 'run.told':
+      return ['run.told', `Sent a message to the agent of run ${id}`];
     case 'run.taken_over':
       return ['run.taken_over', `Took over run ${id} on ${event.data.machine}`];
     case 'task.claimed':
