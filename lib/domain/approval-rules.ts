@@ -96,7 +96,8 @@ export function whyNotApprover(
 
 /** On a linked run, only the browser can approve anything but the terminal's own pause. */
 export function terminalMayApprove(run: Run, approval: Approval): boolean {
-  if (approval.kind === 'prompt') return false;
+  // A prompt's answer comes with a token only as an archive's history.
+  if (approval.kind === 'prompt') return !!run.source && run.authority === 'local';
   return run.authority === 'local' || approval.kind === 'interactive';
 }
 

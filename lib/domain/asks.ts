@@ -4,12 +4,23 @@ import type { Approval, Run } from './model';
 
 export const ASK_KINDS = ['guard', 'question', 'prompt'] as const satisfies Approval['kind'][];
 
+/** The other kinds: those that pause a run, and are about its files. */
+export const PAUSE_KINDS = [
+  'stage',
+  'interactive',
+  'drift',
+  'request',
+] as const satisfies Approval['kind'][];
+
 /** How long a yes that came after the agent was refused covers the same call. */
 export const LATE_YES_MS = 10 * 60_000;
 
 export function isAsk({ kind }: Pick<Approval, 'kind'>): boolean {
   return (ASK_KINDS as readonly string[]).includes(kind);
 }
+
+/** A client's own prompts are many, and concern only its person, so no summary of a run has them. */
+export const TEAM_ASK_KINDS = ['guard', 'question'] as const satisfies Approval['kind'][];
 
 /** The approvals that are about a run's files. */
 export function withoutAsks<A extends Pick<Approval, 'kind'>>(approvals: readonly A[]): A[] {

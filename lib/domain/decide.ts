@@ -136,7 +136,9 @@ function decideApproval(
   const stranger =
     principal.kind === 'person'
       ? whyNotAnswerer(principal, approval, run)
-      : approval.kind === 'prompt' && "Answer a client's own prompt in it, or in the browser.";
+      : approval.kind === 'prompt' &&
+        !terminalMayApprove(run, approval) &&
+        "Answer a client's own prompt in it, or in the browser.";
   if (stranger) return refuse('forbidden', stranger);
   const incomplete = whyIncomplete(approval, command);
   if (incomplete) return incomplete;

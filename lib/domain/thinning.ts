@@ -1,4 +1,5 @@
 // Which saves within a turn may go. The laptop and the server each hold their own copies to this.
+import { openIdsOf } from './asks';
 import { lastOfEach } from './collections';
 import { WaypostError } from './errors';
 import type { Checkpoint, Comment, Draft, Handoff, Run } from './model';
@@ -9,7 +10,7 @@ import { coveredSaves } from './turns';
 export const THIN_AFTER_MS = 7 * 24 * 60 * 60_000;
 
 export interface RunToThin {
-  run: Pick<Run, 'openApprovalIds'>;
+  run: Pick<Run, 'openApprovalIds' | 'openAskIds'>;
   /** All of the run's, oldest first. */
   checkpoints: readonly Checkpoint[];
   comments: readonly Pick<Comment, 'anchor' | 'extra'>[];
@@ -18,7 +19,7 @@ export interface RunToThin {
 
 /** The fine saves that nothing in the records needs, whatever their age. */
 export function spareSaves({ run, checkpoints, comments, handoffs }: RunToThin): Checkpoint[] {
-  if (run.openApprovalIds.length > 0) return [];
+  if (openIdsOf(run).length > 0) return [];
   const saved = checkpoints.filter(({ snapshot }) => snapshot);
   const byId = new Map(saved.map((checkpoint) => [checkpoint.id, checkpoint]));
   const needed = new Set<unknown>(handoffs.map(({ checkpointId }) => checkpointId));

@@ -3,6 +3,8 @@ import * as fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { deleteSnapshots, pruneSnapshots } from '@/lib/local/snapshots/cleanup/prune';
 import { listSnapshots } from '@/lib/local/snapshots/read';
+import { putAsk } from '@/lib/local/work/sessions/asks';
+import { conversationStarted } from '../support/events';
 import { Folder } from './support';
 
 const ids = async (folder: Folder) => (await listSnapshots(folder.workspace)).map(({ id }) => id);
@@ -97,6 +99,24 @@ test('nothing removes what an unfinished run, an open approval or a handoff need
     'is not finished',
   ]);
   expect((await deleteSnapshots(workspace)).removed).toEqual([]);
+});
+
+test("a session's open ask keeps its checkpoint, and an answered one does not", async () => {
+  const folder = new Folder({ a: 'before' });
+  const { workspace } = folder;
+  const { stream, data } = conversationStarted(workspace.runContext());
+  workspace.record([{ type: 'run.started', stream, data }]);
+  const ask = async (question: string) => {
+    folder.write({ a: question });
+    const run = workspace.journal.get('run', stream)!;
+    const { id, checkpointId } = await putAsk(workspace, run, { kind: 'question', question }, 'Q');
+    return { id, reference: workspace.journal.get('checkpoint', checkpointId)!.snapshot!.id };
+  };
+  const [, middle] = [await ask('first'), await ask('second'), await ask('third')];
+  await expect(deleteSnapshots(workspace, middle)).rejects.toThrow('waits for an answer');
+  const answer = { approvalId: middle.id, choice: 'approve', comment: 'Yes' } as const;
+  workspace.record([{ type: 'approval.decided', stream, data: answer }]);
+  expect((await deleteSnapshots(workspace, middle)).removed).toHaveLength(1);
 });
 
 test('a checkpoint that the linked server does not have yet is kept', async () => {

@@ -9,7 +9,9 @@ import { failedUploads, workspaceStatus, type WorkspaceStatus } from '@/lib/loca
 import { runSender, syncNow } from '@/lib/local/sync/sync';
 import { applyAcceptedLessons } from '@/lib/local/work/lessons/apply';
 import { openConversations, type OpenConversation } from '@/lib/local/work/runs/activity';
+import { openAsks, type OpenAsk } from '@/lib/local/work/runs/open-asks';
 import { localWords, wordChoice } from '@/lib/local/work/sessions/turn-words';
+import { openAskTable } from '../runs/show-asks';
 import { statusCell } from '../runs/status';
 import { action, colours, table } from '../terminal';
 
@@ -34,6 +36,7 @@ interface Status extends WorkspaceStatus {
   keeps: WordChoice;
   hasLocalWords: boolean;
   conversations: OpenConversation[];
+  asks: OpenAsk[];
 }
 
 function conversationTable(conversations: OpenConversation[]): string {
@@ -102,7 +105,7 @@ export function register(program: Command): void {
   program
     .command('status')
     .description(
-      'show the link, what leaves the machine, what waits to be sent, and open conversations',
+      'show the link, what leaves the machine, what waits to be sent or answered, and open conversations',
     )
     .action(
       action(async (context) => {
@@ -113,12 +116,14 @@ export function register(program: Command): void {
           keeps: await wordChoice(workspace).catch(() => NO_WORDS),
           hasLocalWords: localWords(workspace).hasAny(),
           conversations: await openConversations(workspace),
+          asks: openAsks(workspace),
         };
-        const { conversations } = status;
+        const { conversations, asks } = status;
         context.result(status, () =>
           [
             describeStatus(status),
             ...(conversations.length > 0 ? [conversationTable(conversations)] : []),
+            ...(asks.length > 0 ? [openAskTable(asks)] : []),
           ].join('\n\n'),
         );
       }),

@@ -20,6 +20,7 @@ import { describeRun, runPageUrl } from '@/lib/local/work/runs/describe-run';
 import { findRun } from '@/lib/local/work/runs/find-run';
 import { RunFolder } from '@/lib/local/work/runs/folder';
 import { homeOf, openHome } from '@/lib/local/work/runs/home';
+import { wayToAnswer } from '@/lib/local/work/runs/open-asks';
 import { addRunNote } from '@/lib/local/work/sessions/run-note';
 import { wordChoice } from '@/lib/local/work/sessions/turn-words';
 import { updateView } from '@/lib/local/work/sessions/view';
@@ -36,6 +37,8 @@ function nextCommand(workspace: Workspace, run: Run): string | undefined {
   if (approval && terminalMayApprove(run, approval)) return `waypost approve ${id}`;
   if (approval)
     return `approve it at ${runPageUrl(workspace, run.id) ?? "the project's dashboard"}`;
+  const ask = workspace.journal.get('approval', run.openAskIds?.[0] ?? '');
+  if (ask) return wayToAnswer(workspace, run, ask);
   if (run.kind === 'session' || (run.status !== 'paused' && run.status !== 'failed'))
     return undefined;
   return `waypost resume ${id}${run.owner === workspace.id ? '' : ' --take-over'}`;

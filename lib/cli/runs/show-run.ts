@@ -1,4 +1,5 @@
 import { decidersOf, shortcutWords } from '@/lib/domain/approval-rules';
+import { isAsk, withoutAsks } from '@/lib/domain/asks';
 import { formatAgo, formatBytes, formatDuration } from '@/lib/domain/format';
 import { nameOf, personOf } from '@/lib/domain/identity';
 import type { Cost } from '@/lib/domain/model';
@@ -9,6 +10,7 @@ import { askWords, changeCountWords } from '@/lib/domain/turn-story';
 import type { ConversationDetail } from '@/lib/local/work/runs/describe-conversation';
 import type { AttemptDetail, RunDetail } from '@/lib/local/work/runs/describe-run';
 import { colours, table, type Cell } from '../terminal';
+import { askTable, messageTable, tableOfLast } from './show-asks';
 import { formatTurns } from './show-turns';
 import { changeWords, icon, runStatusWords, shownStatus, statusCell } from './status';
 
@@ -26,7 +28,6 @@ export interface ShowOptions {
   wordsHint?: string;
 }
 
-const CHECKPOINTS_SHOWN = 20;
 const DECIDED = { approve: 'approved', request_changes: 'changes requested', abort: 'aborted' };
 
 function facts(run: ShownRun, { folder, worktree }: ShowOptions): string[] {
@@ -68,9 +69,12 @@ function facts(run: ShownRun, { folder, worktree }: ShowOptions): string[] {
 }
 
 function attemptNotes(run: RunDetail, attempt: AttemptDetail): string {
-  const checkpoints = run.checkpoints.filter(({ attemptId }) => attemptId === attempt.id);
+  const ofAsks = run.approvals.filter(isAsk).map(({ checkpointId }) => checkpointId);
+  const checkpoints = run.checkpoints.filter(
+    ({ id, attemptId }) => attemptId === attempt.id && !ofAsks.includes(id),
+  );
   const artifacts = run.artifacts.filter(({ attemptId }) => attemptId === attempt.id).length;
-  const answers = run.approvals
+  const answers = withoutAsks(run.approvals)
     .filter(({ checkpointId }) => checkpoints.some(({ id }) => id === checkpointId))
     .map((approval) => {
       const { decision, status, timedOutAt } = approval;
@@ -128,16 +132,7 @@ function checkpointTable({ checkpoints }: RunDetail): string {
     const cells = [shortId(snapshot.id), formatAgo(at), oneLine(message, 50), oneLine(place, 60)];
     return [[...cells, changeWords(checkpoint)]];
   });
-  if (rows.length === 0) return '';
-  const earlier = rows.length - CHECKPOINTS_SHOWN;
-  const shown = table(rows.slice(-CHECKPOINTS_SHOWN), [
-    'CHECKPOINT',
-    'SAVED',
-    'MESSAGE',
-    'BRANCH',
-    'CHANGES',
-  ]);
-  return earlier > 0 ? `${shown}\nand ${earlier} earlier, which --json lists` : shown;
+  return tableOfLast(rows, ['CHECKPOINT', 'SAVED', 'MESSAGE', 'BRANCH', 'CHANGES']);
 }
 
 export function formatRun(run: ShownRun, options: ShowOptions): string {
@@ -157,6 +152,8 @@ export function formatRun(run: ShownRun, options: ShowOptions): string {
     options.wordsHint && paint.dim(options.wordsHint),
     options.stages && run.stages.length > 0 && stageTable(run),
     options.stages && checkpointTable(run),
+    options.stages && askTable(run.approvals.filter(isAsk)),
+    options.stages && messageTable(run.messages),
     options.artifacts && artifactTable(run),
     notes.join('\n'),
     options.next && `Next: ${options.next}`,

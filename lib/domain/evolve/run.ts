@@ -216,7 +216,8 @@ export const runReducers: Reducers<Extract<EventType, `run.${string}`>> = {
   },
 
   'run.told'(ledger, event) {
-    if (!ledger.get('run', event.stream)) return;
+    const run = ledger.get('run', event.stream);
+    if (!run) return;
     const { by, ...rest } = made(event);
     ledger.put('comment', {
       ...rest,
@@ -227,6 +228,8 @@ export const runReducers: Reducers<Extract<EventType, `run.${string}`>> = {
       via: via(event),
       toAgent: true,
     });
+    // An archive's messages are history: whoever takes its run up must not be given them.
+    if (run.source && !run.takenUp) return updateRun(ledger, event);
     updateRun(ledger, event, ({ unheardIds = [] }) => ({ unheardIds: [...unheardIds, event.id] }));
   },
 

@@ -1,5 +1,7 @@
 // A run as Markdown, for a pull request's description.
 import { decidersOf, shortcutOf } from '@/lib/domain/approval-rules';
+import { askOutcome, askText } from '@/lib/domain/ask-lines';
+import { PAUSE_KINDS, TEAM_ASK_KINDS } from '@/lib/domain/asks';
 import { lastOfEach } from '@/lib/domain/collections';
 import { formatBytes, formatDuration } from '@/lib/domain/format';
 import { personOf } from '@/lib/domain/identity';
@@ -65,6 +67,11 @@ function approvalRow(approval: Approval, words: Words): string[] {
   return [words(stage), outcome, words(decidersOf(approval)), words(decision?.comment)];
 }
 
+function askRow(ask: Approval, words: Words): string[] {
+  const { guards = [], decision } = ask;
+  return [guards.join(', '), askText(ask), askOutcome(ask), decision?.comment].map(words);
+}
+
 export async function runAsMarkdown(workspace: Workspace, run: Run): Promise<string> {
   const { journal, link } = workspace;
   const stream = run.id;
@@ -78,6 +85,8 @@ export async function runAsMarkdown(workspace: Workspace, run: Run): Promise<str
   const answer = story?.turns.findLast((turn) => turn.answer)?.answer;
   const attempts = journal.list('attempt', { stream });
   const checkpoints = journal.list('checkpoint', { stream });
+  const approvals = (kind: readonly string[]): Approval[] =>
+    journal.list('approval', { stream, where: { kind } });
   const changes =
     story?.changes.changes ??
     lastOfEach(
@@ -124,7 +133,12 @@ export async function runAsMarkdown(workspace: Workspace, run: Run): Promise<str
     ...section(
       'Approvals',
       ['Stage', 'Decision', 'By', 'Comment'],
-      journal.list('approval', { stream }).map((approval) => approvalRow(approval, words)),
+      approvals(PAUSE_KINDS).map((approval) => approvalRow(approval, words)),
+    ),
+    ...section(
+      'Guarded calls and questions',
+      ['Guard', 'Asked', 'Outcome', 'Comment'],
+      approvals(TEAM_ASK_KINDS).map((ask) => askRow(ask, words)),
     ),
     ...section(
       'Changed files',

@@ -1,5 +1,24 @@
+import { isAsk } from '@/lib/domain/asks';
 import type { Draft, Source, WaypostEvent } from '@/lib/domain/model';
 import { stableId } from '../shared';
+
+/** The agent that asked is not here, so what it still waited for must not enter an inbox. */
+function withdrawals(events: readonly WaypostEvent[], { at }: WaypostEvent): Draft[] {
+  const ended = new Set(
+    events.flatMap((event) =>
+      event.type === 'approval.decided' || event.type === 'approval.withdrawn'
+        ? event.data.approvalId
+        : [],
+    ),
+  );
+  return events.flatMap((event): Draft[] => {
+    if (event.type !== 'approval.requested' || !isAsk(event.data) || ended.has(event.id)) return [];
+    const { id: approvalId, stream, actor } = event;
+    const id = stableId(approvalId, 'withdrawn');
+    const data = { approvalId, reason: 'It had no answer when its run was exported.' };
+    return [{ id, stream, at, actor, type: 'approval.withdrawn', data }];
+  });
+}
 
 /**
  * An archived stream as events that an agent's token may push. A token cannot decide for a server,
@@ -22,6 +41,11 @@ export function replayable(events: WaypostEvent[], source: Source): Draft[] {
         const wasGranted = choice === 'approve' && (origin?.via === 'web' || bypass);
         return [wasGranted ? { ...event, data: { ...event.data, imported: true } } : event];
       }
+      case 'run.told':
+        // Its origin is all that says that an agent may have written it.
+        return [
+          origin?.via === 'token' ? { ...event, actor: { ...event.actor, kind: 'agent' } } : event,
+        ];
       case 'lesson.proposed':
         return [
           { ...event, data: { source, ...event.data, ...(isDecided && { authority: 'local' }) } },
@@ -53,6 +77,7 @@ export function replayable(events: WaypostEvent[], source: Source): Draft[] {
     }
   });
   const last = events.at(-1);
+  if (last) drafts.push(...withdrawals(events, last));
   const hadServer = events.some(
     ({ type, data }) =>
       (type === 'run.started' || type === 'run.updated') && data.authority === 'server',

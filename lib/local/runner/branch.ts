@@ -1,4 +1,5 @@
 // A run belongs to the branch on which it left off.
+import { withoutAsks } from '@/lib/domain/asks';
 import { WaypostError } from '@/lib/domain/errors';
 import type { CheckpointGit, Run } from '@/lib/domain/model';
 import { pausesBefore } from '@/lib/domain/pauses';
@@ -44,7 +45,8 @@ export function otherBranch(workspace: Workspace, run: Run): OtherBranch | undef
 /** People who were asked about a run were told its branch. Of an ended session, only files move. */
 export function mayChangeBranch({ journal }: Workspace, run: Run): boolean {
   if (run.kind === 'session' && isFinished(run)) return true;
-  return journal.list('approval', { stream: run.id }).every(({ kind }) => kind === 'interactive');
+  const pauses = withoutAsks(journal.list('approval', { stream: run.id }));
+  return pauses.every(({ kind }) => kind === 'interactive');
 }
 
 /** Makes the branch that the folder is on the run's. */

@@ -13,7 +13,12 @@ export interface Arrival {
 }
 
 /** Anyone may send these, so they say nothing about a run's own runner. */
-const FROM_ANYONE: readonly string[] = ['approval.decided', 'run.aborted', 'run.dismissed'];
+const FROM_ANYONE: readonly string[] = [
+  'approval.decided',
+  'run.aborted',
+  'run.dismissed',
+  'run.told',
+];
 
 function showsPresence(event: Sequenced, kind: Kind, record: Records[Kind]): boolean {
   if (event.origin?.via !== 'token') return event.type === 'task.claimed';

@@ -1,11 +1,13 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { askOutcome, askText } from '@/lib/domain/ask-lines';
+import { isAsk, PAUSE_KINDS, TEAM_ASK_KINDS } from '@/lib/domain/asks';
 import { CLIENTS } from '@/lib/domain/clients';
 import { pathsChangedIn } from '@/lib/domain/collisions';
 import { parseHandoff } from '@/lib/domain/handoff/parse';
 import { recapOf } from '@/lib/domain/handoff/recap';
 import { nameOf } from '@/lib/domain/identity';
-import type { Attempt, Run } from '@/lib/domain/model';
+import type { Approval, Attempt, Run } from '@/lib/domain/model';
 import { shortId } from '@/lib/domain/references';
 import { isDone } from '@/lib/domain/run-state';
 import { oneLine } from '@/lib/domain/text';
@@ -22,6 +24,15 @@ const POINTERS = 8;
 const ITEMS = 5;
 const PATHS_IN_GOAL = 3;
 
+function decisionLine(approval: Approval): string | [] {
+  const { decision, question, status } = approval;
+  if (!decision) return [];
+  const said = isAsk(approval)
+    ? [askOutcome(approval), oneLine(askText(approval), 120)]
+    : [`${nameOf(decision.by)}: ${status.replace('_', ' ')}`, question];
+  return oneLine([...said, decision.comment].filter(Boolean).join(' — '), 300);
+}
+
 /** What is decided and left by the run's own records, which need no choice to be kept. */
 function fromRecords({ journal, root }: Workspace, run: Run, turns: Attempt[]): HandoffSections {
   const stream = run.id;
@@ -29,15 +40,10 @@ function fromRecords({ journal, root }: Workspace, run: Run, turns: Attempt[]): 
   const paths = [...pathsChangedIn(newestFirst)].filter((path) => existsSync(join(root, path)));
   const written = journal.latest('handoff', { where: { runId: stream, automatic: null } });
   const earlier = written && parseHandoff(written.markdown);
-  const reviews = journal.list('approval', { stream }).flatMap(({ decision, question, status }) => {
-    if (!decision) return [];
-    const said = [
-      `${nameOf(decision.by)}: ${status.replace('_', ' ')}`,
-      question,
-      decision.comment,
-    ];
-    return oneLine(said.filter(Boolean).join(' — '), 300);
-  });
+  // Each apart, so that a run of guarded calls crowds out no review.
+  const decided = [PAUSE_KINDS, TEAM_ASK_KINDS].flatMap((kind) =>
+    journal.list('approval', { stream, where: { kind } }).flatMap(decisionLine).slice(-ITEMS),
+  );
   const { steps, gates } = readProgress(journal, stream);
   const test = turns.flatMap(({ calls = [] }) => calls).findLast(({ isTest }) => isTest);
   // A pipeline's later stages are not this agent's to do.
@@ -55,7 +61,7 @@ function fromRecords({ journal, root }: Workspace, run: Run, turns: Attempt[]): 
   return {
     goal: run.kind === 'pipeline' ? run.title : written?.goal,
     pointers: paths.slice(0, POINTERS).map((path) => ({ path, remark: 'changed in this run' })),
-    decisions: [...(earlier?.decisions ?? []), ...reviews.slice(-ITEMS)],
+    decisions: [...(earlier?.decisions ?? []), ...decided],
     nextActions: hasLaterNote ? undefined : written?.nextActions,
     todos: todos.slice(-ITEMS).map((todo) => oneLine(todo, 300)),
   };

@@ -1,3 +1,4 @@
+import { isAsk } from '@/lib/domain/asks';
 import { LIVE_FOR_MS } from '@/lib/domain/collisions';
 import { subjectOf } from '@/lib/domain/concerns/concerns';
 import type { Checkpoint } from '@/lib/domain/model';
@@ -26,7 +27,8 @@ export function neededSnapshots(
 
   const open = journal.list('approval', { where: { status: 'open' } });
   for (const approval of open) {
-    const reason = `run ${shortId(approval.stream)} waits for an approval of it`;
+    const what = isAsk(approval) ? 'an answer that is shown with it' : 'an approval of it';
+    const reason = `run ${shortId(approval.stream)} waits for ${what}`;
     need(snapshotOf(approval.checkpointId)?.id, reason);
     need(snapshotOf(approval.sinceCheckpointId)?.id, reason);
     const { own, inherited } = subjectOf(historyOf(journal, approval.stream), approval);

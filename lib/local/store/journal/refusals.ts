@@ -1,3 +1,4 @@
+import { PAUSE_KINDS } from '@/lib/domain/asks';
 import { LOOKED_BACK, refusalsIn, REFUSING, UNANSWERED } from '@/lib/domain/concerns/refused';
 import type { Refusal, RunHistory } from '@/lib/domain/concerns/refused';
 import type { Journal } from './journal';
@@ -13,7 +14,7 @@ export function historyOf(journal: Journal, stream: string): Omit<RunHistory, 'r
 export function recentRefusals(journal: Journal, owner: string): Refusal[] {
   const newest = { order: 'newest', limit: LOOKED_BACK } as const;
   const refused = [
-    ...journal.list('approval', { ...newest, where: { status: REFUSING } }),
+    ...journal.list('approval', { ...newest, where: { status: REFUSING, kind: PAUSE_KINDS } }),
     ...journal.list('run', { ...newest, where: { status: 'aborted' } }),
     ...journal.list('run', { ...newest, where: { status: UNANSWERED, owner } }),
   ];

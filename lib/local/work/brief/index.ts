@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { askText } from '@/lib/domain/ask-lines';
+import { isAsk, PAUSE_KINDS, TEAM_ASK_KINDS } from '@/lib/domain/asks';
 import type { Brief, BriefFacts, BriefFormat, BriefLists } from '@/lib/domain/brief/brief';
 import type { Change } from '@/lib/domain/brief/changes';
 import { fitBrief } from '@/lib/domain/brief/fit';
@@ -9,7 +11,7 @@ import { scanLines } from '@/lib/domain/handoff/lines';
 import { formatPointer } from '@/lib/domain/handoff/pointers';
 import { splitSections } from '@/lib/domain/handoff/sections';
 import { holderOf, nameOf } from '@/lib/domain/identity';
-import type { Handoff, Run, Task } from '@/lib/domain/model';
+import type { Approval, Handoff, Run, Task } from '@/lib/domain/model';
 import { isCopyOf } from '@/lib/domain/note';
 import { redactDeep } from '@/lib/domain/redact';
 import { shortId } from '@/lib/domain/references';
@@ -49,6 +51,7 @@ export interface BriefOptions {
 
 const CHANGES_READ = 8;
 const COMMENTS_READ = 10;
+const ANSWERS_READ = 5;
 const TASKS_READ = 10;
 /** No row is shorter than this, so a limit also bounds how many are worth ranking. */
 const MIN_ROW_CHARS = 6;
@@ -56,7 +59,27 @@ const MIN_ROW_CHARS = 6;
 const newestFirst = (a: { at: string }, b: { at: string }): number =>
   Date.parse(b.at) - Date.parse(a.at);
 
-/** Remarks on the run, the task and the handoffs, and what reviewers said when they decided. */
+const askLine = (ask: Approval): string =>
+  `${ask.kind === 'guard' ? 'guarded call' : 'question'} "${oneLine(askText(ask), 120)}"`;
+
+function answeredOn(approval: Approval): string {
+  const { kind, stage, status } = approval;
+  if (!isAsk(approval)) return `${stage ?? 'approval'} (${status.replace('_', ' ')})`;
+  const yes = kind === 'guard' ? 'allowed once' : 'answered';
+  return `${askLine(approval)} (${status === 'approved' ? yes : 'refused'})`;
+}
+
+/** What a person still owes this run. */
+function waitsOf(journal: Journal, { id: stream, openApprovalIds }: Run): string[] {
+  const where = { status: 'open', kind: TEAM_ASK_KINDS };
+  const asks = journal.list('approval', { stream, where, order: 'newest', limit: ANSWERS_READ });
+  return [
+    ...(openApprovalIds.length > 0 ? ['Wait: a person has yet to approve this run.'] : []),
+    ...asks.map((ask) => `No answer yet to the ${askLine(ask)}.`),
+  ];
+}
+
+/** Remarks on the run, the task and the handoffs, and what people said when they answered. */
 function comments(journal: Journal, { run, task, handoffs }: Scope): BriefLists['comments'] {
   const streams = [run, task, ...handoffs].flatMap((subject) => subject?.id ?? []);
   const typed = streams
@@ -68,17 +91,31 @@ function comments(journal: Journal, { run, task, handoffs }: Scope): BriefLists[
         limit: COMMENTS_READ,
       }),
     )
-    .map(({ by, subject, anchor, body, at }) => {
-      const on = anchor ? `${anchor.path}:${anchor.line}` : subject;
+    .map(({ by, subject, anchor, toAgent, body, at }) => {
+      const place = toAgent
+        ? `message from ${by.kind === 'agent' ? 'an agent' : 'a person'}`
+        : subject;
+      const on = anchor ? `${anchor.path}:${anchor.line}` : place;
       return { by: nameOf(by), on, text: body, at };
     });
-  const approvals = run
-    ? journal.list('approval', { stream: run.id, order: 'newest', limit: 5 })
-    : [];
-  const decided = approvals.flatMap(({ decision, stage, status }) => {
+  // Each apart, so that a run of guarded calls crowds out no review.
+  const approvals = (run ? [PAUSE_KINDS, TEAM_ASK_KINDS] : []).flatMap((kind) =>
+    journal.list('approval', {
+      stream: run?.id,
+      where: { kind },
+      order: 'newest',
+      limit: ANSWERS_READ,
+    }),
+  );
+  const decided = approvals.flatMap((approval) => {
+    const { decision } = approval;
     if (!decision?.comment) return [];
-    const on = `${stage ?? 'approval'} (${status.replace('_', ' ')})`;
-    return { by: nameOf(decision.by), on, text: decision.comment, at: decision.at };
+    return {
+      by: nameOf(decision.by),
+      on: answeredOn(approval),
+      text: decision.comment,
+      at: decision.at,
+    };
   });
   return [...typed, ...decided].sort(newestFirst).map(({ at: _at, ...row }) => row);
 }
@@ -181,9 +218,7 @@ async function gatherFacts(
     ? journal.list('task', { ...open, order: 'newest', limit: TASKS_READ })
     : [];
   const holder = task?.claim ? `, claimed by ${holderOf(task.claim)}` : '';
-  const waiting = run?.openApprovalIds.length
-    ? [`Wait: a person has yet to approve this run.`]
-    : [];
+  const waiting = run ? waitsOf(journal, run) : [];
   const working = run ?? (subject === 'workspace' ? currentSession(workspace) : undefined);
   const fromHandoffs = handoffLists(scope, facts.lists.notes ?? []);
   const goal = goalIn(workspace, scope) ?? facts.head.goal;

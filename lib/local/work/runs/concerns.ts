@@ -1,4 +1,5 @@
 // What a review flags, from this machine's own snapshots.
+import { PAUSE_KINDS } from '@/lib/domain/asks';
 import { concernsOf, subjectOf } from '@/lib/domain/concerns/concerns';
 import type { Compared, Concern, Span } from '@/lib/domain/concerns/concerns';
 import { clearsRefusal, LOOKED_BACK, refusedWorkIn } from '@/lib/domain/concerns/refused';
@@ -80,8 +81,9 @@ export function localConcerns(
 ): Promise<Concern[]> {
   const { journal } = workspace;
   const subject = subjectOf(historyOf(journal, run.id), approval);
+  const where = { status: 'approved', kind: PAUSE_KINDS };
   const approved = journal
-    .list('approval', { where: { status: 'approved' }, order: 'newest', limit: LOOKED_BACK })
+    .list('approval', { where, order: 'newest', limit: LOOKED_BACK })
     .filter((other) => clearsRefusal(run, approval, other))
     .flatMap(({ checkpointId }) => journal.get('checkpoint', checkpointId) ?? []);
   return readStore(workspace, async (store) => {

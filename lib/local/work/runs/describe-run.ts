@@ -1,4 +1,13 @@
-import type { Approval, Artifact, Attempt, Checkpoint, Gate, Run, Stage } from '@/lib/domain/model';
+import type {
+  Approval,
+  Artifact,
+  Attempt,
+  Checkpoint,
+  Comment,
+  Gate,
+  Run,
+  Stage,
+} from '@/lib/domain/model';
 import { redactDeep } from '@/lib/domain/redact';
 import { isDone } from '@/lib/domain/run-state';
 import { isTurn } from '@/lib/domain/turns';
@@ -41,7 +50,10 @@ export interface RunDetail
   url?: string;
   stages: (Pick<Stage, 'name' | 'status'> & { attempts: AttemptDetail[] })[];
   checkpoints: Omit<Checkpoint, 'stream' | 'seq'>[];
+  /** Its pauses and its asks, which `kind` tells apart. */
   approvals: Omit<Approval, 'stream' | 'seq'>[];
+  /** What was sent to its agent. */
+  messages: Omit<Comment, 'stream' | 'seq'>[];
   artifacts: Omit<Artifact, 'stream' | 'seq'>[];
 }
 
@@ -89,6 +101,7 @@ export function describeRun(workspace: Workspace, run: Run): RunDetail {
     stages,
     checkpoints: bare(journal.list('checkpoint', query)),
     approvals: bare(journal.list('approval', query)),
+    messages: bare(journal.list('comment', { ...query, where: { toAgent: true } })),
     artifacts: bare(journal.list('artifact', query)),
   };
   return redactDeep(detail, knownSecrets());

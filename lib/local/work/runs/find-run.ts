@@ -1,3 +1,4 @@
+import { openIdsOf } from '@/lib/domain/asks';
 import type { Run } from '@/lib/domain/model';
 import { matchReference, resolveReference } from '../../store/workspace/references';
 import type { Workspace } from '../../store/workspace/workspace';
@@ -24,7 +25,7 @@ export async function findRun(
   purpose: 'read' | 'act',
 ): Promise<Run> {
   const [known] = matchReference(workspace, 'run', reference);
-  const awaitsNews = known && (known.openApprovalIds.length > 0 || known.owner !== workspace.id);
+  const awaitsNews = known && (openIdsOf(known).length > 0 || known.owner !== workspace.id);
   await catchUp(workspace, !known || (awaitsNews && purpose === 'act') ? NEEDED_MS : NEWS_MS);
   noticeDeadRunners(workspace);
   return resolveReference(workspace, 'run', reference);

@@ -1,5 +1,6 @@
 // Stores a project's approval rules. `decide` enforces them.
 import { hasRole } from '@/lib/domain/approval-rules';
+import { PAUSE_KINDS } from '@/lib/domain/asks';
 import { WaypostError } from '@/lib/domain/errors';
 import { formatDuration } from '@/lib/domain/format';
 import type { ApprovalRule } from '@/lib/domain/model';
@@ -35,7 +36,7 @@ export function describeRule(rule: ApprovalRule, members: readonly Member[]): st
 /** The stages that have asked for approval lately. */
 export async function recentStages(projectId: string): Promise<string[]> {
   const rows = await db().approval.findMany({
-    where: { projectId },
+    where: { projectId, kind: { in: [...PAUSE_KINDS] } },
     select: { stage: true },
     orderBy: { at: 'desc' },
     take: 200,

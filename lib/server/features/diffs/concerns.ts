@@ -1,4 +1,5 @@
 // What a review flags, from the file lists that the server holds.
+import { PAUSE_KINDS } from '@/lib/domain/asks';
 import { concernsOf, subjectOf } from '@/lib/domain/concerns/concerns';
 import type { Compared, Concern, Span, Subject } from '@/lib/domain/concerns/concerns';
 import {
@@ -126,7 +127,7 @@ async function refusedWork(
     recordsOf(
       'approval',
       await db().approval.findMany({
-        where: { projectId, status },
+        where: { projectId, status, kind: { in: [...PAUSE_KINDS] } },
         orderBy: { seq: 'desc' },
         ...newest,
       }),

@@ -1,5 +1,6 @@
 // Deletes finished work that a project no longer keeps. Age counts from the last event's arrival,
 // by the server's clock, so neither a wrong clock nor an import of old history makes anything old.
+import { openIdsOf } from '@/lib/domain/asks';
 import type { Run } from '@/lib/domain/model';
 import { FINISHED_STATUSES } from '@/lib/domain/run-state';
 import { CLOSED_TASK_STATUSES } from '@/lib/domain/tasks';
@@ -15,9 +16,7 @@ const DAY_MS = 24 * 60 * 60_000;
  * killed never ends, but an empty one has no work to finish.
  */
 function isOver(run: Run): boolean {
-  return (
-    (FINISHED_STATUSES.includes(run.status) || !!run.empty) && run.openApprovalIds.length === 0
-  );
+  return (FINISHED_STATUSES.includes(run.status) || !!run.empty) && openIdsOf(run).length === 0;
 }
 
 type Expiring = 'handoff' | 'run' | 'task';

@@ -1,5 +1,6 @@
 // The figures of the Insights page. The database adds rows up, so few records are parsed here.
 import { shortcutOf, type Shortcut } from '@/lib/domain/approval-rules';
+import { PAUSE_KINDS } from '@/lib/domain/asks';
 import type { RunStatus } from '@/lib/domain/model';
 import { calendarOf, SLOT_MS, type Calendar, type Period } from '@/lib/domain/periods';
 import { recordOf } from '../../store/records/read';
@@ -122,12 +123,15 @@ type ApprovalRow = {
   shortcut?: Shortcut;
 };
 
-/** A bypass waited for nobody, so it has no part in the waits. */
+const IS_PAUSE = `"kind" IN (${PAUSE_KINDS.map((kind) => `'${kind}'`).join(', ')})`;
+
+/** Asks are no reviews, and are left out. A bypass waited for nobody, so it has no part in the waits. */
 async function approvalRows(select: Select): Promise<ApprovalRow[]> {
   const rows = await select<ApprovalRow & { data: string | null }>(
     'Approval',
     `SELECT ${atMs()} AS "at", "kind", "status", "waitMs",
-       CASE WHEN "data" LIKE '%"via":"terminal"%' THEN "data" END AS "data" FROM $rows`,
+       CASE WHEN "data" LIKE '%"via":"terminal"%' THEN "data" END AS "data"
+     FROM $rows AND ${IS_PAUSE}`,
   );
   return rows.map(({ data, ...row }) => {
     const shortcut = data === null ? undefined : shortcutOf(recordOf('approval', { data }));

@@ -1,0 +1,54 @@
+// What an agent asked in the middle of its work, and what it was told.
+import { askOutcome, askText } from '@/lib/domain/ask-lines';
+import { formatAgo } from '@/lib/domain/format';
+import { nameOf } from '@/lib/domain/identity';
+import { shortId } from '@/lib/domain/references';
+import { oneLine } from '@/lib/domain/text';
+import type { RunDetail } from '@/lib/local/work/runs/describe-run';
+import type { OpenAsk } from '@/lib/local/work/runs/open-asks';
+import { table, type Cell } from '../terminal';
+
+type Ask = RunDetail['approvals'][number];
+
+const SHOWN = 20;
+
+const kindOf = ({ kind, guards = [] }: Pick<Ask, 'kind' | 'guards'>): string =>
+  oneLine(`${kind} ${guards.join(', ')}`, 40);
+
+/** The newest rows. */
+export function tableOfLast(rows: Cell[][], headings: string[]): string {
+  if (rows.length === 0) return '';
+  const shown = table(rows.slice(-SHOWN), headings);
+  const earlier = rows.length - SHOWN;
+  return earlier > 0 ? `${shown}\nand ${earlier} earlier, which --json lists` : shown;
+}
+
+export function askTable(asks: readonly Ask[]): string {
+  const rows = asks.map((ask) => {
+    const said = ask.decision?.answers?.join('; ') ?? ask.decision?.comment;
+    const outcome = [askOutcome(ask), said].filter(Boolean).join(': ');
+    return [formatAgo(ask.at), kindOf(ask), oneLine(askText(ask), 80), oneLine(outcome, 160)];
+  });
+  return tableOfLast(rows, ['ASKED', 'KIND', 'ABOUT', 'ANSWER']);
+}
+
+export function messageTable(messages: RunDetail['messages']): string {
+  const rows = messages.map(({ at, by, body, heardAt }) => [
+    formatAgo(at),
+    oneLine(nameOf(by), 60) + (by.kind === 'agent' ? ' (an agent)' : ''),
+    heardAt ? formatAgo(heardAt) : 'no',
+    oneLine(body, 120),
+  ]);
+  return tableOfLast(rows, ['TOLD', 'BY', 'ARRIVED', 'MESSAGE']);
+}
+
+export function openAskTable(asks: readonly OpenAsk[]): string {
+  const rows = asks.map((ask) => [
+    shortId(ask.runId),
+    kindOf(ask),
+    formatAgo(ask.at),
+    oneLine(ask.about, 60),
+    ask.next,
+  ]);
+  return tableOfLast(rows, ['RUN', 'WAITS AT', 'ASKED', 'ABOUT', 'NEXT']);
+}
