@@ -8,6 +8,7 @@ import {
 } from './approval-rules';
 import type { RoleOf, Vote } from './approval-rules';
 import { isAsk } from './asks';
+import { whyUnseen } from './edits';
 import { nameOf } from './identity';
 import type {
   Approval,
@@ -155,6 +156,8 @@ function decideApproval(
 
   // Sending work back or stopping it lets nothing go ahead, so only approving is guarded.
   if (choice !== 'approve') return decided();
+  const unseen = whyUnseen(approval, command.seenEdit);
+  if (unseen) return unseen;
   if (principal.kind === 'terminal') {
     if (terminalMayApprove(run, approval)) return decided();
     return whyNotFromTerminal(approval, rule, command.bypass) ?? decided({ bypass: true });
@@ -329,7 +332,15 @@ export function settlement(
   const role = vote?.userId && roleOf(vote.userId);
   if (!vote?.userId || !role) return undefined;
   const principal = { kind: 'person', userId: vote.userId, role } as const;
-  const command = { type: 'approval.decide', key, approvalId, choice: 'approve' } as const;
+  // An edit clears the votes, so each that stands is for the latest version.
+  const seenEdit = approval?.edits?.at(-1)?.artifactId;
+  const command = {
+    type: 'approval.decide',
+    key,
+    approvalId,
+    choice: 'approve',
+    seenEdit,
+  } as const;
   const verdict = decideApproval(ledger, command, { principal, rules, roleOf });
   return verdict.ok && verdict.event ? { event: verdict.event, vote } : undefined;
 }

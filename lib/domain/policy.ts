@@ -101,7 +101,7 @@ export const POLICY: { [T in EventType]: Policy<T> } = {
   'run.taken_over': { writer: 'server', fields: exact('owner', 'person', 'machine', 'epoch') },
   'run.signalled': { writer: 'owner', fields: { activity: 'exact', asks: exact('kind', 'tool') } },
   'run.told': { writer: 'member', when: mayTell, fields: text('body') },
-  'run.heard': { writer: 'owner', fields: exact('commentIds', 'approvalIds', 'abort') },
+  'run.heard': { writer: 'owner', fields: exact('commentIds', 'approvalIds', 'votesOf', 'abort') },
 
   'attempt.started': {
     writer: 'owner',
@@ -147,7 +147,10 @@ export const POLICY: { [T in EventType]: Policy<T> } = {
     },
   },
 
-  'artifact.saved': { writer: 'owner', fields: exact('path', 'blob', 'bytes', 'attemptId') },
+  'artifact.saved': {
+    writer: ({ data }) => (data.edit ? 'server' : 'owner'),
+    fields: exact('path', 'blob', 'bytes', 'attemptId', 'inWorkspace', 'edit'),
+  },
   'artifact.withheld': {
     writer: 'driver',
     about: ({ artifactId }) => ['artifact', artifactId],
@@ -191,6 +194,7 @@ export const POLICY: { [T in EventType]: Policy<T> } = {
     when: mayRequestApproval,
     fields: {
       ...exact('kind', 'checkpointId', 'stage', 'sinceCheckpointId', 'guards'),
+      ...exact('editable', 'receipts'),
       ...text('question', 'choices', 'questions'),
       call: exact('tool', 'paths', 'folder', 'branch'),
     },

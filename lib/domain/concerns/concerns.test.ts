@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import type { Approval, Plan, Stage } from '../model';
 import { releasedBy } from './commands';
-import { removesTest, whatItSteers } from './paths';
+import { whatItSteers } from '../steering-paths';
+import { removesTest } from './paths';
 
 test.each([
   ['.github/workflows/ci.yml', 'CI'],

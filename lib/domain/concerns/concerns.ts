@@ -5,7 +5,8 @@ import { shortId } from '../references';
 import { lastApproved, scopesOf } from '../review';
 import { oneLine, plural } from '../text';
 import { footingOf } from './footing';
-import { isIgnoreFile, removesTest, whatItSteers } from './paths';
+import { whatItSteers } from '../steering-paths';
+import { isIgnoreFile, removesTest } from './paths';
 import type { RefusedWork, RunHistory } from './refused';
 
 export interface Span {

@@ -66,7 +66,7 @@ export const approvalReducers: Reducers<Extract<EventType, `approval.${string}`>
     if (!run) return;
     ledger.put('approval', {
       ...pick(event.data, 'kind', 'checkpointId', 'stage', 'question', 'sinceCheckpointId'),
-      ...pick(event.data, 'guards', 'call', 'choices', 'questions'),
+      ...pick(event.data, 'guards', 'call', 'choices', 'questions', 'editable', 'receipts'),
       ...made(event),
       status: isOpen(run) ? 'open' : 'cancelled',
       votes: [],

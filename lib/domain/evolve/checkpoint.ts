@@ -1,18 +1,32 @@
-import type { EventType } from '../model';
+import type { EventOf, EventType, Ledger } from '../model';
 import { getIn } from '../model/ledger';
 import { countsFrom } from '../turns';
-import { made, pick, type Reducers } from './reducer';
+import { made, pick, via, type Reducers, type Sequenced } from './reducer';
 import { putStage, stageNamed, updateRun } from './run';
 
 type Type = Extract<EventType, `${'checkpoint' | 'artifact' | 'gate'}.${string}`>;
 
+/** People who approved the earlier version have not approved this one. */
+function noteEdit(ledger: Ledger, event: Sequenced<EventOf<'artifact.saved'>>): void {
+  const approval = getIn(ledger, event.stream, 'approval', event.data.edit?.approvalId);
+  if (approval?.status !== 'open') return;
+  const { id: artifactId, by, at } = made(event);
+  const edit = {
+    ...pick(event.data, 'path', 'blob', 'inWorkspace'),
+    ...{ artifactId, by, at, userId: event.origin?.userId, via: via(event) },
+    cleared: approval.votes,
+  };
+  ledger.put('approval', { ...approval, votes: [], edits: [...(approval.edits ?? []), edit] });
+}
+
 export const checkpointReducers: Reducers<Type> = {
   'artifact.saved'(ledger, event) {
     ledger.put('artifact', {
-      ...pick(event.data, 'path', 'blob', 'bytes', 'attemptId'),
+      ...pick(event.data, 'path', 'blob', 'bytes', 'attemptId', 'inWorkspace', 'edit'),
       ...made(event),
       stage: getIn(ledger, event.stream, 'attempt', event.data.attemptId)?.stage,
     });
+    noteEdit(ledger, event);
     updateRun(ledger, event);
   },
 

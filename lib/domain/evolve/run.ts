@@ -235,7 +235,7 @@ export const runReducers: Reducers<Extract<EventType, `run.${string}`>> = {
 
   'run.heard'(ledger, event) {
     const { stream, at } = event;
-    const { commentIds = [], approvalIds = [], abort } = event.data;
+    const { commentIds = [], approvalIds = [], votesOf = [], abort } = event.data;
     for (const id of commentIds) {
       const comment = getIn(ledger, stream, 'comment', id);
       if (comment && !comment.heardAt) ledger.put('comment', { ...comment, heardAt: at });
@@ -244,6 +244,11 @@ export const runReducers: Reducers<Extract<EventType, `run.${string}`>> = {
       const approval = getIn(ledger, stream, 'approval', id);
       if (approval?.decision && !approval.heardAt)
         ledger.put('approval', { ...approval, heardAt: at });
+    }
+    for (const id of votesOf) {
+      const approval = getIn(ledger, stream, 'approval', id);
+      if (approval && approval.status !== 'open' && !approval.votesHeardAt)
+        ledger.put('approval', { ...approval, votesHeardAt: at });
     }
     updateRun(ledger, event, ({ unheardIds, status, abortHeardAt = at }) => ({
       unheardIds: without(unheardIds, commentIds),

@@ -15,6 +15,8 @@ export const commandSchema = z.discriminatedUnion('type', [
     comment: v.text.optional(),
     answers: answersSchema.optional(),
     bypass: z.boolean().optional(),
+    /** The artifact of the latest edit that the reader saw. A yes needs it, once there is one. */
+    seenEdit: v.id.optional(),
   }),
   z.object({ type: z.literal('run.tell'), key, runId: v.id, body: v.text.min(1) }),
   z.object({ type: z.literal('run.abort'), key, runId: v.id, reason: v.text.optional() }),

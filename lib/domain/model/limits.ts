@@ -42,6 +42,9 @@ export const LIMITS = {
   choices: 20,
   /** The messages and answers that one event reports as heard. */
   heardAtOnce: 1000,
+  /** An artifact that people can edit in the browser, and how many of them one pause offers. */
+  documentBytes: 256 * KIB,
+  documents: 100,
   /** A project's own prices, and the dollars that a million tokens may cost. */
   prices: 200,
   pricePerMillion: 10_000,

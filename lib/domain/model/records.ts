@@ -149,7 +149,20 @@ export const approvalSchema = runEvents['approval.requested'].extend({
   withdrawn: v.name.optional(),
   /** When the answer reached the agent. A guard's yes is then used up. */
   heardAt: v.time.optional(),
+  votesHeardAt: v.time.optional(),
+  /** Since the last edit. */
   votes: z.array(answerSchema),
+  /** Oldest first. A yes covers the last `blob` of each path, in place of the checkpoint's file. */
+  edits: z
+    .array(
+      answerSchema.omit({ comment: true }).extend({
+        ...runEvents['artifact.saved'].pick({ path: true, blob: true, inWorkspace: true }).shape,
+        artifactId: v.id,
+        /** The votes that it set aside. */
+        cleared: z.array(answerSchema),
+      }),
+    )
+    .optional(),
   decision: answerSchema
     .extend({
       choice: v.choiceSchema,

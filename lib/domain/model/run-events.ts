@@ -59,6 +59,8 @@ export const runEvents = {
   'run.heard': z.object({
     commentIds: z.array(v.id).max(LIMITS.heardAtOnce).optional(),
     approvalIds: z.array(v.id).max(LIMITS.heardAtOnce).optional(),
+    /** The comments that came with the votes on these approvals. */
+    votesOf: z.array(v.id).max(LIMITS.heardAtOnce).optional(),
     abort: z.literal(true).optional(),
   }),
 
@@ -117,6 +119,10 @@ export const runEvents = {
     blob: v.blobHash,
     bytes: v.count,
     attemptId: v.id.optional(),
+    /** It is the workspace's file of that path, and not only one in `WAYPOST_ARTIFACTS`. */
+    inWorkspace: z.literal(true).optional(),
+    /** A person wrote it in the browser at this pause, in place of that version. */
+    edit: z.object({ approvalId: v.id, replaces: v.id }).optional(),
   }),
   /** The content stays on the machine that made it. */
   'artifact.withheld': z.object({ artifactId: v.id, reason: v.name }),
@@ -179,6 +185,10 @@ export const runEvents = {
     question: v.text.optional(),
     /** What the reviewer saw last time, so that a page can show only what is new. */
     sinceCheckpointId: v.id.optional(),
+    /** The artifacts whose edits the run's machine would write. */
+    editable: z.array(v.id).max(LIMITS.documents).optional(),
+    /** The run's machine will say when the reviewers' words have reached an agent. */
+    receipts: z.literal(true).optional(),
     ...askFields,
   }),
   /** One of several approvals that a rule requires. */

@@ -18,6 +18,7 @@ import { AttemptLog } from './attempt-log';
 import { recordFacts, type DrivenRun, type Fact } from './driven-run';
 import { buildPrompt, feedbackOf } from './prompt';
 import { runPrompt } from './providers';
+import { heardFacts, remarksForAttempt } from './remarks';
 import { noteWhatWasLeft, updateTrail } from './trail';
 
 type Ending = Omit<EventData<'attempt.finished'>, 'attemptId'>;
@@ -147,6 +148,7 @@ export async function attemptStage(
 
   const artifacts = new ArtifactCollector(run, planned);
   const feedback = feedbackFor(run, stage);
+  const remarks = remarksForAttempt(run, record, { planned, stage });
   const input =
     planned.run ??
     buildPrompt(workspace.journal, {
@@ -155,7 +157,7 @@ export async function attemptStage(
       stage,
       artifactsFolder: artifacts.folder,
       artifacts: artifacts.earlier,
-      feedback,
+      remarks,
       failed: lastFailure(run, stage),
     });
   const started = {
@@ -198,11 +200,14 @@ export async function attemptStage(
     ending = await (isPrompt(planned)
       ? runProvider(work, input, provider)
       : runCommand(work, input));
-    if (ending.status === 'completed' && planned.gate) {
+    // Only a turn that ran to its end shows that the agent read its prompt.
+    const wasRead = ending.status === 'completed';
+    if (wasRead && planned.gate) {
       const gate = await runGate(work, planned.gate);
       facts.push(...gate.facts);
       ending = { ...ending, status: gate.ending.status, error: gate.ending.error };
     }
+    if (wasRead && ending.status !== 'interrupted') facts.push(...heardFacts(remarks));
     const warn = (message: string): void => {
       if (ending.status === 'completed') operator.report({ type: 'warning', message });
     };

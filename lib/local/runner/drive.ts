@@ -96,7 +96,13 @@ class Runner {
         return this.verify(action);
       case 'ask': {
         const { kind, checkpointId, sinceCheckpointId, stage } = action;
-        const data = { kind, checkpointId, sinceCheckpointId, stage: stage.name };
+        const data = {
+          kind,
+          checkpointId,
+          sinceCheckpointId,
+          stage: stage.name,
+          receipts: true,
+        } as const;
         return void recordFacts(run, { type: 'approval.requested', data });
       }
       case 'wait': {

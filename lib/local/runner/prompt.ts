@@ -1,6 +1,12 @@
-import { nameOf } from '@/lib/domain/identity';
 import type { Approval, Attempt, Comment, LedgerReader, Run } from '@/lib/domain/model';
 import { placeAt, type Place } from '@/lib/domain/pauses';
+import {
+  belongsTo,
+  isFeedbackFor,
+  listRemarks,
+  placeOfComment,
+  type Remark,
+} from '@/lib/domain/remarks';
 import { plainText } from '@/lib/domain/text';
 import { abridge } from './abridge';
 
@@ -8,19 +14,11 @@ import { abridge } from './abridge';
 const EARLIER_OUTPUT_CHARS = 120_000;
 const FAILURE_CHARS = 8000;
 
-/** The reviewer's words: the comment on the decision, then each remark with its path and line. */
+/** `WAYPOST_FEEDBACK`: the comment on the decision, then each remark with its path and line. */
 export function feedbackOf(approval: Approval, comments: readonly Comment[]): string {
   const remarks = comments
-    .filter(({ approvalId, anchor }) =>
-      approvalId ? approvalId === approval.id : anchor?.checkpointId === approval.checkpointId,
-    )
-    .map(({ anchor, body, extra }) => {
-      if (!anchor) return body;
-      // A removed line cannot be looked up by its number, so it is quoted.
-      const quote = typeof extra?.quote === 'string' ? `, \`${extra.quote}\`` : '';
-      const side = anchor.side === 'old' ? ` (before the change${quote})` : '';
-      return `${anchor.path}:${anchor.line}${side}: ${body}`;
-    });
+    .filter((comment) => belongsTo(comment, approval))
+    .map((comment) => [placeOfComment(comment), comment.body].filter(Boolean).join(': '));
   return [approval.decision?.comment, ...remarks].filter(Boolean).join('\n');
 }
 
@@ -29,7 +27,7 @@ export interface PromptParts extends Place {
   artifactsFolder: string;
   /** Names of the artifacts that the run has so far. */
   artifacts: readonly string[];
-  feedback: string;
+  remarks: readonly Remark[];
   /** The failed attempt that this one retries, and the output of its gate if that failed. */
   failed?: { attempt: Attempt; gateLog?: string };
 }
@@ -39,23 +37,21 @@ function earlierOutputs(ledger: LedgerReader, { run, stage }: PromptParts): stri
     .map((place) => place?.stage)
     .flatMap((earlier) => {
       const output = ledger.get('attempt', earlier?.lastAttemptId ?? '')?.output?.trim();
-      const decision = ledger.get('approval', earlier?.approvalId ?? '')?.decision;
-      const remark = decision?.comment && `Approved by ${nameOf(decision.by)}: ${decision.comment}`;
-      return earlier && (output || remark) ? [{ name: earlier.name, output, remark }] : [];
+      return earlier && output ? [{ name: earlier.name, output }] : [];
     });
   const share = Math.floor(EARLIER_OUTPUT_CHARS / Math.max(1, finished.length));
-  return finished.map(({ name, output = '', remark }) =>
-    [`## ${name}`, abridge(plainText(output), share), remark].filter(Boolean).join('\n\n'),
-  );
+  return finished.map(({ name, output }) => `## ${name}\n\n${abridge(plainText(output), share)}`);
 }
 
 export function buildPrompt(ledger: LedgerReader, parts: PromptParts): string {
-  const { run, planned, stage, artifactsFolder, artifacts, feedback, failed } = parts;
+  const { run, planned, stage, artifactsFolder, artifacts, remarks, failed } = parts;
   const section = (title: string, ...bodies: (string | undefined | false)[]): string => {
     const body = bodies.filter(Boolean).join('\n\n').trim();
     return body && `# ${title}\n\n${body}`;
   };
   const failureOutput = failed?.gateLog ?? failed?.attempt.output;
+  const feedback = remarks.filter((remark) => isFeedbackFor(stage, remark));
+  const others = remarks.filter((remark) => !feedback.includes(remark));
   const sections = [
     run.plan?.instructions?.trim(),
     section('Task', run.title),
@@ -73,7 +69,8 @@ export function buildPrompt(ledger: LedgerReader, parts: PromptParts): string {
         .map((path) => `- ${path}`)
         .join('\n'),
     ),
-    section('A reviewer sent your last result back', feedback),
+    section('What people have said about this run', listRemarks(others)),
+    section('A reviewer sent your last result back', listRemarks(feedback)),
     section(
       'Your last try failed',
       failed?.attempt.error,

@@ -4,6 +4,7 @@ import { decide, OFFLINE } from '@/lib/domain/decide';
 import { isWaypostError, WaypostError } from '@/lib/domain/errors';
 import type { Command, Refusal, UnkeyedCommand } from '@/lib/domain/model';
 import { redact } from '@/lib/domain/redact';
+import { commentOfIdleAnswer } from '@/lib/domain/remarks';
 import type { DecisionResponse } from '@/lib/protocol/sync';
 import type { Workspace } from '../store/workspace/workspace';
 import { secretsToKeepBack } from '../system/secrets';
@@ -32,7 +33,14 @@ function decideHere(workspace: Workspace, command: Command): { ok: true } | Refu
     // The server took it after all, and only its answer was lost.
     if (workspace.journal.hasEvent(command.key)) return { ok: true };
     const verdict = decide(workspace.journal, command, OFFLINE);
-    if (!verdict.ok) return verdict;
+    if (!verdict.ok) {
+      const words =
+        verdict.code === 'lost' &&
+        command.type === 'approval.decide' &&
+        commentOfIdleAnswer(workspace.journal, command);
+      if (words) workspace.record([words]);
+      return verdict;
+    }
     if (verdict.event) workspace.record([verdict.event]);
     return { ok: true };
   });

@@ -2,9 +2,11 @@ import { z } from 'zod';
 import { decidersOf, shortcutOf } from '@/lib/domain/approval-rules';
 import type { Approval } from '@/lib/domain/model';
 import { onlyMatch, shortId } from '@/lib/domain/references';
+import { listRemarks, receiptsFor } from '@/lib/domain/remarks';
 import { oneLine } from '@/lib/domain/text';
 import { pageUrl } from '@/lib/local/store/workspace/link';
 import type { Workspace } from '@/lib/local/store/workspace/workspace';
+import { owedRemarks } from '@/lib/local/work/runs/remarks';
 import { awaitApproval, noteNoAnswer, requestApproval } from '@/lib/local/work/sessions/approvals';
 import type { Answer } from '@/lib/local/work/sessions/approvals';
 import { callersRun, tool, type Call, type Tool } from './tool';
@@ -37,10 +39,10 @@ function describe(workspace: Workspace, { approval, filesChanged, problem }: Ans
   switch (status) {
     case 'approved':
       return filesChanged
-        ? `outdated: the files have changed since ${who} was asked, and their yes covers only those files. Ask again.`
+        ? `outdated: the files have changed since ${who} was asked, and their yes covers only those files. Ask again.${decision?.comment ? `\n${who} said${said}` : ''}`
         : `approved by ${who}${said}`;
     case 'changes_requested':
-      return `changes_requested by ${who}${said}\n${lineComments(workspace, approval)}Make the changes, then ask again.`;
+      return `changes_requested by ${who}${said}\nMake the changes, then ask again.`;
     case 'aborted':
       return `aborted by ${who}${said}\nStop this work.`;
     case 'cancelled':
@@ -55,11 +57,15 @@ function describe(workspace: Workspace, { approval, filesChanged, problem }: Ans
   }
 }
 
-function lineComments({ journal }: Workspace, { id: approvalId, stream }: Approval): string {
-  return journal
-    .list('comment', { stream, where: { approvalId } })
-    .map(({ anchor, body }) => `- ${anchor ? `${anchor.path}:${anchor.line} ` : ''}${body}\n`)
-    .join('');
+/** What else reviewers have said that the agent has not had. Messages come by a way of their own. */
+function otherRemarks(workspace: Workspace, { id, stream }: Approval, isRead: boolean): string {
+  return workspace.journal.transaction(() => {
+    const run = workspace.journal.get('run', stream);
+    const owed = run ? owedRemarks(workspace, run).filter(({ isMessage }) => !isMessage) : [];
+    if (isRead && run?.owner === workspace.id)
+      workspace.record(receiptsFor(owed).map((data) => ({ type: 'run.heard', stream, data })));
+    return listRemarks(owed.filter((remark) => remark.from !== 'approvalIds' || remark.id !== id));
+  });
 }
 
 /** `stopWaiting` is for when the client goes away. */
@@ -77,7 +83,9 @@ export function approvalTools(): { tools: Tool[]; stopWaiting: () => void } {
     if (answer.approval.status !== 'open') unanswered.delete(approval.id);
     else if (clientGone.signal.aborted) giveUp();
     else unanswered.set(approval.id, { giveUp, timer: setTimeout(giveUp, GIVEN_UP_MS).unref() });
-    return describe(workspace, answer);
+    // A client that has stopped waiting shows its agent nothing.
+    const remarks = otherRemarks(workspace, approval, !signal.aborted);
+    return describe(workspace, answer) + (remarks && `\nReviewers also said:\n${remarks}`);
   }
 
   const request = tool('request_approval', {

@@ -75,7 +75,13 @@ export async function requestApproval(
     if (same) return same;
     const [checkpointId, id] = [randomUUID(), randomUUID()];
     const sinceCheckpointId = asked.find(({ decision }) => decision)?.checkpointId;
-    const request = { kind: 'request', checkpointId, question, sinceCheckpointId } as const;
+    const request = {
+      kind: 'request',
+      checkpointId,
+      question,
+      sinceCheckpointId,
+      receipts: true,
+    } as const;
     workspace.record([
       {
         id: checkpointId,

@@ -1,6 +1,7 @@
 // Marks the files that, by the word of the run's machine, only came with others' commits. The mark
 // decides where a file is shown. Flags and approvals are worked out from all files, marked or not.
-import { isIgnoreFile, removesTest, whatItSteers } from '@/lib/domain/concerns/paths';
+import { isIgnoreFile, removesTest } from '@/lib/domain/concerns/paths';
+import { whatItSteers } from '@/lib/domain/steering-paths';
 import type { Checkpoint } from '@/lib/domain/model';
 import { arrivedBetween } from '@/lib/domain/own-changes';
 import { streamRecords } from '../../store/records/read';

@@ -2,10 +2,12 @@
 import { randomUUID } from 'node:crypto';
 import { decide, type Principal } from '@/lib/domain/decide';
 import type { Command, Draft, Subject, UnkeyedCommand } from '@/lib/domain/model';
+import { commentOfIdleAnswer } from '@/lib/domain/remarks';
 import type { DecisionResponse, StoredEvent } from '@/lib/protocol/sync';
 import type { Batch } from '../../events/batch';
 import { commitIf } from '../../events/commit';
 import type { Tx } from '../../store/db';
+import { addFact } from './facts';
 import { asSystem, complete, onCommitted, write, type Author } from './write';
 
 /** Whether an event is what this command leads to, and not another's use of the same key. */
@@ -68,6 +70,10 @@ export function runDecision(
       if (principal.kind === 'terminal') putUnderRules(batch, author, command);
       const { ledger, rules, roleOf, tellersOf } = batch;
       const verdict = decide(ledger, command, { principal, rules, roleOf, tellersOf });
+      const isIdle = verdict.ok ? !verdict.event : verdict.code === 'lost';
+      const words =
+        isIdle && command.type === 'approval.decide' && commentOfIdleAnswer(ledger, command);
+      if (words) addFact(batch, author, words);
       if (!verdict.ok) return verdict;
       if (!verdict.event) return { ok: true };
       if (earlier) {

@@ -1,10 +1,21 @@
 // Events that a workspace pushes.
 import { admit } from '@/lib/domain/admit';
 import { id as idSchema } from '@/lib/domain/model/values';
+import { commentOfIdleAnswer } from '@/lib/domain/remarks';
 import type { PushResult } from '@/lib/protocol/sync';
 import type { Batch, Serialised } from '../../events/batch';
 import { checkEvent, type Checked } from '../../events/check-event';
 import { write, type Author } from './write';
+
+/** An answer that was given offline and came second leaves its comment, like one given here. */
+function keepWords(batch: Batch, { event }: Serialised): void {
+  // What is sent again to a restored server brings that comment along.
+  if (event.type !== 'approval.decided' || event.resent) return;
+  const { id: key, at, actor, origin, data } = event;
+  const words = commentOfIdleAnswer(batch.ledger, { ...data, type: 'approval.decide', key });
+  const checked = words && !batch.find(words.id) && checkEvent({ ...words, at, actor }, origin);
+  if (checked && checked.ok) offer(batch, checked);
+}
 
 function offer(batch: Batch, checked: Serialised): PushResult {
   const { id } = checked.event;
@@ -15,6 +26,7 @@ function offer(batch: Batch, checked: Serialised): PushResult {
   const admission = admit(batch.ledger, checked.event);
   if (admission.status === 'rejected' || admission.status === 'gone') return { id, ...admission };
   const { seq } = batch.append(checked, admission.status === 'superseded');
+  if (admission.status === 'superseded') keepWords(batch, checked);
   return { id, seq, ...admission };
 }
 
