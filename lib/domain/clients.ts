@@ -18,6 +18,9 @@ export type Moment =
   | 'compact'
   | 'end';
 
+/** What a person can do from afar: send the agent a message, stop it, answer the client's own prompts. */
+export type Ability = 'tell' | 'stop' | 'prompts';
+
 export interface Client {
   label: string;
   /** The program on PATH. Cursor is an editor and may have none. */
@@ -35,6 +38,8 @@ export interface Client {
   readsComments: boolean;
   /** What only the person can do, after `connect`. */
   nextStep: string;
+  /** What its hooks do not allow, each with the sentence that a page shows in place of the button. */
+  cannot: Partial<Record<Ability, string>>;
 }
 
 const SHARED_SKILL = '.agents/skills/waypost/SKILL.md';
@@ -66,6 +71,7 @@ export const CLIENTS = {
     skillFile: '.claude/skills/waypost/SKILL.md',
     readsComments: false,
     nextStep: 'Start Claude Code in this folder, and allow the "waypost" MCP server when it asks.',
+    cannot: {},
   },
   codex: {
     label: 'Codex',
@@ -93,6 +99,9 @@ export const CLIENTS = {
     readsComments: false,
     nextStep:
       'Start Codex in this folder, trust the folder, then trust the hooks with /hooks. Codex skips them until you do.',
+    cannot: {
+      prompts: 'Codex takes the answer to its own prompts only in its terminal.',
+    },
   },
   gemini: {
     label: 'Gemini CLI',
@@ -115,6 +124,7 @@ export const CLIENTS = {
     skillFile: SHARED_SKILL,
     readsComments: true,
     nextStep: 'Start Gemini CLI in this folder, and trust the folder when it asks.',
+    cannot: { prompts: 'Gemini CLI takes the answer to its own prompts only in its terminal.' },
   },
   cursor: {
     label: 'Cursor',
@@ -139,6 +149,7 @@ export const CLIENTS = {
     skillFile: SHARED_SKILL,
     readsComments: true,
     nextStep: 'Open this folder in Cursor, and switch the "waypost" MCP server on in its settings.',
+    cannot: { prompts: 'Cursor takes the answer to its own prompts only in its window.' },
   },
 } satisfies Record<string, Client>;
 
@@ -153,4 +164,16 @@ export function clientNamed(name: string): ClientName {
     `Waypost does not know an agent called "${name}".`,
     `Use one of: ${CLIENT_NAMES.join(', ')}. Any other agent can use "waypost mcp" and the commands.`,
   );
+}
+
+/** Why the client of a conversation cannot do this, or nothing if it can. Other runs name no client. */
+export function whyClientCannot(
+  { client }: { client?: string },
+  ability: Ability,
+): string | undefined {
+  if (client === undefined) return undefined;
+  const name = CLIENT_NAMES.find((known) => known === client);
+  if (!name) return 'Waypost has no hooks in this client, so it cannot reach the agent.';
+  const { cannot }: Client = CLIENTS[name];
+  return cannot[ability];
 }
