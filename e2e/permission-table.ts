@@ -47,6 +47,7 @@ export const ROUTES: Table = {
     `GET ${API}/tasks`,
     `GET ${API}/tasks/[task]`,
     `GET ${API}/[...unknown]`,
+    `POST ${API}/evidence`,
     `POST ${API}/[...unknown]`,
   ],
   push: [

@@ -2,7 +2,13 @@
 // imports only those before it. `.` is the folder's own files. Parts in an inner list never meet.
 export const LAYERS = {
   lib: ['domain', 'protocol', ['local', 'server'], ['importers', 'mcp'], 'cli', '.'],
-  'lib/domain': ['model', 'secrets', '.', ['brief', 'concerns', 'diff', 'evolve', 'handoff']],
+  'lib/domain': [
+    'model',
+    'secrets',
+    '.',
+    ['brief', 'concerns', 'diff', 'evolve', 'handoff'],
+    'verify',
+  ],
   'lib/local': ['system', 'store', 'snapshots', 'sync', 'work', 'runner', 'agents'],
   'lib/local/store': ['journal', 'workspace', 'settings'],
   'lib/local/snapshots': [
@@ -21,7 +27,7 @@ export const LAYERS = {
     'sessions',
     ['checkpoints', 'runs', 'tasks'],
     ['carry', 'lessons'],
-    ['brief', 'handoffs'],
+    ['brief', 'verify', 'handoffs'],
   ],
   'lib/local/runner': [['profiles', 'providers'], '.'],
   'lib/local/agents': ['transcripts', ['connect', 'hooks'], 'doctor'],
@@ -35,6 +41,7 @@ export const LAYERS = {
     'accounts',
     'queries',
     ['diffs', 'search', 'maintenance'],
+    'evidence',
   ],
   'lib/server/features/maintenance': ['.', 'transfer'],
   'lib/server/http': ['auth', '.'],

@@ -24,6 +24,7 @@ export function whereToAnswer({ client, agent, machine }: Run): string {
 export function askOf({ kind, stage, question }: Approval): string {
   if (kind === 'drift') return 'The files changed after they were approved';
   if (kind === 'interactive') return stage ? `Go on after “${stage}”?` : 'Go on?';
+  if (kind === 'merge') return 'Review what this branch adds to the approved work';
   if (kind === 'stage' && stage) return `Review the “${stage}” stage`;
   return oneLine(question ?? '', 140) || 'The agent asks for a decision';
 }

@@ -14,6 +14,7 @@ const GROUPS: Record<string, [names: string, load: () => Promise<CommandModule>]
     ['runs', () => import('./commands/runs')],
     ['approve reject', () => import('./commands/approve')],
   ],
+  'Merging:': [['verify review', () => import('./commands/verify')]],
   'Snapshots:': [['checkpoint', () => import('./commands/checkpoint')]],
   'Sessions, tasks and handoffs:': [
     ['step', () => import('./commands/step')],

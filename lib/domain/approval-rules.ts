@@ -45,6 +45,22 @@ export function bothRules(a: ApprovalRule, b: ApprovalRule): ApprovalRule {
   };
 }
 
+/** The name of the rule that an approval must meet to count at the merge. */
+export const MERGE = '(merge)';
+
+/**
+ * With no rule of that name, the strictest of all in every respect, since a laptop chooses what a
+ * stage is called. Where rules name too few of the same people, anyone whom one names will do.
+ */
+export function mergeRule(rules: readonly ApprovalRule[]): ApprovalRule {
+  const own = rules.find(({ stage }) => stage === MERGE);
+  const all = rules.reduce(bothRules, DEFAULT_RULE);
+  const named = [...new Set(rules.flatMap(({ approvers }) => approvers))];
+  const canBeMet = all.approvers.filter((id) => id !== NOBODY).length >= all.required;
+  const strictest = { ...all, approvers: canBeMet ? all.approvers : named };
+  return { ...(own ?? strictest), stage: MERGE, forbidBypass: true };
+}
+
 /** Only a rule under a guard's own name allows a bypass: `*` may be older than any guard. */
 export function ruleOfGuard(rules: readonly ApprovalRule[], name: string): ApprovalRule {
   const rule = ruleNamed(rules, name);
@@ -61,6 +77,7 @@ export function ruleFor(
 ): ApprovalRule {
   if (kind === 'interactive') return DEFAULT_RULE;
   if (kind === 'question' || kind === 'prompt') return { ...DEFAULT_RULE, forbidBypass: true };
+  if (kind === 'merge') return mergeRule(rules);
   if (kind !== 'guard') return ruleNamed(rules, stage);
   return (guards ?? ['*']).map((name) => ruleOfGuard(rules, name)).reduce(bothRules);
 }

@@ -76,7 +76,7 @@ export const POLICY: { [T in EventType]: Policy<T> } = {
     writer: 'founder',
     fields: {
       ...exact('kind', 'agent', 'name', 'taskId', 'authority', 'owner', 'person', 'machine'),
-      ...exact('branch', 'commit', 'client', 'conversation', 'mode'),
+      ...exact('branch', 'commit', 'client', 'conversation', 'review', 'mode'),
       // An address may hold a password.
       ...text('title', 'remote'),
       ...{ plan, source },
@@ -196,6 +196,7 @@ export const POLICY: { [T in EventType]: Policy<T> } = {
       ...exact('kind', 'checkpointId', 'stage', 'sinceCheckpointId', 'guards'),
       ...exact('editable', 'receipts'),
       ...text('question', 'choices', 'questions'),
+      hashed: exact('path', 'before', 'after'),
       call: exact('tool', 'paths', 'folder', 'branch'),
     },
   },

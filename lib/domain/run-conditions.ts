@@ -102,6 +102,9 @@ export const mayRequestApproval: Condition<EventOf<'approval.requested'>> = (
     return 'A save within a turn is thinned later, so an approval needs a checkpoint of its own.';
   const malformed = whyMalformed(event.data);
   if (malformed) return malformed;
+  if ((kind === 'merge') !== !!run.review || (event.data.hashed && kind !== 'merge'))
+    return "A branch's review is a run of its own.";
+  if (kind === 'merge' && run.kind !== 'session') return "A branch's review has no stages.";
   if (kind === 'prompt' && !isConversation(run)) return 'Only a conversation has prompts.';
   if (isAsk(event.data)) return undefined;
   const planned = run.plan?.stages[indexOf(run, stage)];

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { envelopeSchema, eventDataSchemas } from '@/lib/domain/model/events';
 import { LIMITS } from '@/lib/domain/model/limits';
 import * as api from './api';
+import { evidenceRequestSchema, evidenceResponseSchema } from './evidence';
 import * as sync from './sync';
 
 export interface Route {
@@ -150,6 +151,13 @@ export const ROUTES: Route[] = [
     'Full-text search, newest first',
     api.searchResponseSchema,
     api.searchQuerySchema,
+  ),
+  post(
+    'findEvidence',
+    '/evidence',
+    'What was approved of these paths, for the check at the merge',
+    evidenceRequestSchema,
+    { 200: evidenceResponseSchema },
   ),
 
   post(

@@ -177,7 +177,9 @@ function unknowns(subject: Subject, findings: Findings, approval: Approval): str
       'This request has no snapshot of its own. The files shown are older, and may have changed.',
     findings.own?.incomplete,
     findings.inherited?.incomplete,
+    // A commit has no ignored or uncommitted files.
     !surroundings &&
+      approval.kind !== 'merge' &&
       'Uncommitted work that the run began on, and changes that ignore rules hide, are unknown: the program that asked does not report them. Upgrade Waypost on its machine.',
     surroundings?.problem &&
       `Uncommitted work and hidden changes may be missing here: ${oneLine(surroundings.problem, 300)}`,

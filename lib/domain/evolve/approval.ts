@@ -67,6 +67,7 @@ export const approvalReducers: Reducers<Extract<EventType, `approval.${string}`>
     ledger.put('approval', {
       ...pick(event.data, 'kind', 'checkpointId', 'stage', 'question', 'sinceCheckpointId'),
       ...pick(event.data, 'guards', 'call', 'choices', 'questions', 'editable', 'receipts'),
+      ...pick(event.data, 'hashed'),
       ...made(event),
       status: isOpen(run) ? 'open' : 'cancelled',
       votes: [],
@@ -126,5 +127,8 @@ export const approvalReducers: Reducers<Extract<EventType, `approval.${string}`>
     if (isAsk(approval)) closeAsk(ledger, event, approval.id);
     else endPause(ledger, event, approval);
     if (choice === 'abort') abortRun(ledger, event, comment);
+    // A branch's review has no agent to go on, whatever the answer.
+    else if (approval.kind === 'merge')
+      moveRun(ledger, event, 'run.finished', 'completed', { endedAt: event.at });
   },
 };

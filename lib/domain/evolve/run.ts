@@ -139,7 +139,7 @@ export const runReducers: Reducers<Extract<EventType, `run.${string}`>> = {
     ledger.put('run', {
       ...pick(data, 'kind', 'agent', 'title', 'name', 'taskId', 'authority', 'owner', 'person'),
       ...pick(data, 'machine', 'branch', 'commit', 'remote', 'client', 'conversation'),
-      ...pick(data, 'plan', 'mode', 'source'),
+      ...pick(data, 'plan', 'mode', 'source', 'review'),
       empty: isConversation(data) || undefined,
       id: stream,
       stream,

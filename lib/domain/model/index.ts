@@ -2,6 +2,7 @@
 export type * from './asks';
 export type * from './commands';
 export type * from './events';
+export type * from './evidence';
 export type * from './git';
 export type * from './ledger';
 export type * from './prices';

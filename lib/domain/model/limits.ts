@@ -22,6 +22,9 @@ export const LIMITS = {
   pathChars: 4096,
   /** Changed paths named in a checkpoint's event. The snapshot itself has no such limit. */
   changedPaths: 2000,
+  /** The largest file whose lines a diff shows. */
+  shownBytes: 2 * MIB,
+  shownLines: 50_000,
   /** In each list of what a snapshot leaves out. */
   namedPaths: 100,
   /** In each of a checkpoint's lists of commits, and in its list of what git did. */

@@ -2,6 +2,7 @@
 // approval) gives it the event's own id.
 import { z } from 'zod';
 import { answersSchema, askFields } from './asks';
+import { hashedChangesSchema } from './evidence';
 import { checkpointGitSchema } from './git';
 import { LIMITS } from './limits';
 import { footingSchema, surroundingsSchema } from './surroundings';
@@ -29,6 +30,8 @@ export const runEvents = {
     /** The client whose hooks feed this session, and its id for the conversation. */
     client: v.name.optional(),
     conversation: v.name.optional(),
+    /** It did no work, and only puts a branch's commits before reviewers. */
+    review: z.literal(true).optional(),
     plan: v.planSchema.optional(),
     mode: v.modeSchema.optional(),
     source: v.sourceSchema.optional(),
@@ -189,6 +192,8 @@ export const runEvents = {
     editable: z.array(v.id).max(LIMITS.documents).optional(),
     /** The run's machine will say when the reviewers' words have reached an agent. */
     receipts: z.literal(true).optional(),
+    /** `merge`: the changes that its diff cannot show. */
+    hashed: hashedChangesSchema.optional(),
     ...askFields,
   }),
   /** One of several approvals that a rule requires. */

@@ -159,11 +159,11 @@ export const checkpointKindSchema = z.enum(['start', 'stage', 'turn', 'manual', 
 
 /**
  * `stage`: a profile's `approval: true`. `interactive`: a pause of `--interactive`. `drift`: the
- * files changed after an approval. `request`: an agent in a session asked. The rest are asks: a
+ * files changed after an approval. `request`: an agent in a session asked. `merge`: `waypost review`. The rest are asks: a
  * guarded call, an agent's question, and its client's own prompt.
  */
 export const approvalKindSchema = z.enum([
-  ...(['stage', 'interactive', 'drift', 'request'] as const),
+  ...(['stage', 'interactive', 'drift', 'request', 'merge'] as const),
   ...(['guard', 'question', 'prompt'] as const),
 ]);
 

@@ -5,6 +5,7 @@ import { PAUSE_KINDS, TEAM_ASK_KINDS } from '@/lib/domain/asks';
 import { lastOfEach } from '@/lib/domain/collections';
 import { formatBytes, formatDuration } from '@/lib/domain/format';
 import { personOf } from '@/lib/domain/identity';
+import { markdownWords, tableSection } from '@/lib/domain/markdown-text';
 import type { Approval, Gate, Run } from '@/lib/domain/model';
 import { summarizeNote } from '@/lib/domain/note';
 import { ownChangesOf } from '@/lib/domain/own-changes';
@@ -26,22 +27,13 @@ import { quotation, turnsAsMarkdown, type Words } from './markdown-turns';
 /** Keeps a long run under GitHub's limit for a description. */
 const ROWS_SHOWN = 50;
 
-/** An agent's words stay words: no markup, and no mention that would notify someone. */
 const wordsWithout =
   (known: Known): Words =>
   (text) =>
-    oneLine(redact(text ?? '', known), 300)
-      .replace(/[\\`*_[\]<>|~&#!$]/g, '\\$&')
-      .replace(/@(?=\w)/g, '@\u2060');
+    markdownWords(redact(text ?? '', known));
 
-function section(title: string, headings: string[], rows: string[][]): string[] {
-  if (rows.length === 0) return [];
-  const lines = [headings, headings.map(() => '---'), ...rows.slice(0, ROWS_SHOWN)].map(
-    (row) => `| ${row.join(' | ')} |`,
-  );
-  const more = rows.length > ROWS_SHOWN ? [`…and ${rows.length - ROWS_SHOWN} more.`] : [];
-  return [`### ${title}`, lines.join('\n'), ...more];
-}
+const section = (title: string, headings: string[], rows: string[][]): string[] =>
+  tableSection(title, headings, rows, ROWS_SHOWN);
 
 function gateRow(run: Run, { name, result, evidence, tree }: Gate, words: Words): string[] {
   const isStale = tree && run.lastSnapshot && tree !== run.lastSnapshot.tree;

@@ -4,7 +4,7 @@ import { isBinary } from '@/lib/domain/diff/lines';
 import type { Objects } from '../git/objects';
 import { LARGE_BYTES } from '../git/pack-format';
 import { kindOfVersion } from '../git/tree';
-import { mergeText, withLineEndsOf, type Labels, type Side } from './text';
+import { mergeText, withLineEndsOf, type Labels, type Side } from '@/lib/domain/diff/merge';
 
 export interface MergeOptions {
   /** What the marks of a conflict call the two sides. */

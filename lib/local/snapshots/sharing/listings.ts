@@ -21,8 +21,6 @@ export const NOT_SHARED = 'its workspace does not share file contents';
 const MAX_REMEMBERED = 100_000;
 /** Raise it with any change to what is withheld or masked, so that no old verdict is used. */
 const RULES_VERSION = 2;
-/** No page compares a larger file. */
-const MAX_MASKED_BYTES = 2 * 1024 * 1024;
 
 type Content = Pick<ListingEntry, 'bytes' | 'blob' | 'withheld' | 'masked'>;
 
@@ -122,7 +120,7 @@ export class Listings {
       this.secrets.known,
     );
     if (withheld) {
-      const mayMask = withheld === WITHHELD_FOR.content && bytes <= MAX_MASKED_BYTES;
+      const mayMask = withheld === WITHHELD_FOR.content && bytes <= LIMITS.shownBytes;
       const copy = mayMask ? await this.maskedCopy(id) : undefined;
       return { bytes, withheld, masked: copy && { blob: sha256(copy), bytes: copy.length } };
     }

@@ -22,7 +22,7 @@ export function openSessions(workspace: Workspace): OpenSession[] {
   ]
     .flatMap((run) => {
       const opener = journal.getMeta<Opener>(openerKey(run.id));
-      if (run.source || (opener && opener.treeId !== treeId)) return [];
+      if (run.source || run.review || (opener && opener.treeId !== treeId)) return [];
       return { ...run, isOwn: [run.agent, opener?.actor].includes(actor.name) };
     })
     .sort((a, b) => Date.parse(b.updatedAt) - Date.parse(a.updatedAt));

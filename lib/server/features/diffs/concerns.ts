@@ -14,12 +14,12 @@ import type { FileLists, RefusedWork, RunHistory } from '@/lib/domain/concerns/r
 import { splitLines } from '@/lib/domain/diff/lines';
 import { isWaypostError } from '@/lib/domain/errors';
 import type { Approval, Run } from '@/lib/domain/model';
+import { LIMITS } from '@/lib/domain/model/limits';
 import { plural } from '@/lib/domain/text';
 import { mapConcurrently } from '../../concurrency';
 import { takesContents } from '../../store/blobs/contents';
 import { db } from '../../store/db';
 import { getRecords, recordsOf, streamRecords } from '../../store/records/read';
-import { MAX_BYTES, MAX_LINES } from './file-lines';
 import { alikePaths, compareListings, sameContent } from './listings';
 import { Remembered } from './remembered';
 import { diffSummary } from './summary';
@@ -43,13 +43,14 @@ async function unseenIn(projectId: string, files: ChangedFile[]): Promise<Compar
     isText: boolean,
   ): Promise<string | undefined> => {
     if (!side?.blob || side.type === 'folder') return undefined;
-    if (side.bytes > MAX_BYTES) return TOO_LARGE;
-    const isWhole = side.bytes > MAX_LINES && (budget -= side.bytes) >= 0;
+    if (side.bytes > LIMITS.shownBytes) return TOO_LARGE;
+    const isWhole = side.bytes > LIMITS.shownLines && (budget -= side.bytes) >= 0;
     if (isText && !isWhole) return undefined;
-    const content = await readText(projectId, side.blob, isWhole ? MAX_BYTES : HEAD_BYTES);
+    const content = await readText(projectId, side.blob, isWhole ? LIMITS.shownBytes : HEAD_BYTES);
     if (content.kind === 'binary') return 'binary';
     if (content.kind === 'unavailable') return 'its content is not on the server';
-    const isLong = content.kind === 'text' ? splitLines(content.text).length > MAX_LINES : isWhole;
+    const isLong =
+      content.kind === 'text' ? splitLines(content.text).length > LIMITS.shownLines : isWhole;
     return isLong ? TOO_LARGE : undefined;
   };
   const why = async ({

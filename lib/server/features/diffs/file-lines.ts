@@ -1,11 +1,10 @@
 import { diffLines, splitLines, toHunks } from '@/lib/domain/diff/lines';
+import { LIMITS } from '@/lib/domain/model/limits';
 import { highlight } from '../highlight';
 import { changedWords, markSpans, visibleText, type Range } from './spans';
 import { readText } from './text';
-import type { FileLines, Line, Span } from './types';
+import type { ChangedFile, FileLines, Line, Span } from './types';
 
-export const MAX_BYTES = 2 * 1024 * 1024;
-export const MAX_LINES = 50_000;
 /** Colouring starts this far above a change, to learn whether it is in a comment or a string. */
 const LEAD_LINES = 60;
 /** Colouring holds up the event loop, so a long file gets it for its first changes only. */
@@ -58,14 +57,35 @@ export interface FileRequest {
   whole?: boolean;
 }
 
-export async function fileLines(projectId: string, request: FileRequest): Promise<FileLines> {
-  const { path, whole } = request;
-  const oldText = await readText(projectId, request.before, MAX_BYTES);
-  const newText = await readText(projectId, request.after, MAX_BYTES);
+type Sources =
+  { kind: 'text'; before: Source; after: Source } | Exclude<FileLines, { kind: 'text' }>;
+
+async function readSources(projectId: string, request: FileRequest): Promise<Sources> {
+  const oldText = await readText(projectId, request.before, LIMITS.shownBytes);
+  const newText = await readText(projectId, request.after, LIMITS.shownBytes);
   if (newText.kind !== 'text') return newText;
   if (oldText.kind !== 'text') return oldText;
   const [before, after] = [new Source(oldText.text), new Source(newText.text)];
-  if (Math.max(before.raw.length, after.raw.length) > MAX_LINES) return { kind: 'too_large' };
+  const isLong = Math.max(before.raw.length, after.raw.length) > LIMITS.shownLines;
+  return isLong ? { kind: 'too_large' } : { kind: 'text', before, after };
+}
+
+/** Whether `fileLines` would have lines to give. */
+export async function canBeShown(projectId: string, file: ChangedFile): Promise<boolean> {
+  const { path, before, after, linesAdded } = file;
+  const bytes = Math.max(before?.bytes ?? 0, after?.bytes ?? 0);
+  if (bytes > LIMITS.shownBytes) return false;
+  // Its lines were counted, so it is text, and no longer than it says.
+  if (linesAdded !== undefined && bytes <= LIMITS.shownLines) return true;
+  const sources = await readSources(projectId, { path, before: before?.blob, after: after?.blob });
+  return sources.kind === 'text';
+}
+
+export async function fileLines(projectId: string, request: FileRequest): Promise<FileLines> {
+  const { path, whole } = request;
+  const sources = await readSources(projectId, request);
+  if (sources.kind !== 'text') return sources;
+  const { before, after } = sources;
 
   const hunks = toHunks(diffLines(before.raw, after.raw), before.raw.length);
   const removals = hunks.flatMap(({ edits }) => edits.filter((e) => e.oldEnd > e.oldStart));

@@ -48,8 +48,9 @@ export async function compareListings(
   projectId: string,
   from: string | undefined,
   to: string,
-): Promise<{ changes: Change<SharedVersion>[]; truncated: boolean }> {
+): Promise<{ changes: Change<SharedVersion>[]; truncated: boolean; listings: string[] }> {
   const changes: Change<SharedVersion>[] = [];
+  const listings: string[] = [];
   let folders = 0;
   let truncated = false;
 
@@ -64,6 +65,7 @@ export async function compareListings(
       truncated = true;
       return;
     }
+    listings.push(...[oldBlob ?? [], newBlob ?? []].flat());
     const [olds, news] = await Promise.all([
       readListing(projectId, oldBlob),
       readListing(projectId, newBlob),
@@ -90,6 +92,7 @@ export async function compareListings(
   return {
     changes: changes.slice(0, MAX_CHANGES),
     truncated: truncated || changes.length > MAX_CHANGES,
+    listings,
   };
 }
 

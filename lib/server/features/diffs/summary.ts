@@ -73,14 +73,14 @@ async function findChanges(
     return { ...file, ...counts, shown: { lines, folds } };
   };
 
-  const { changes: found, truncated } = await compareListings(projectId, from, to);
+  const { changes: found, ...rest } = await compareListings(projectId, from, to);
   const changes = await findRenames(found, read);
   const files: ChangedFile[] = [];
   for (let start = 0; start < changes.length; start += PARALLEL_READS) {
     const batch = changes.slice(start, start + PARALLEL_READS);
     files.push(...(await Promise.all(batch.map((each) => describe(each, start < COUNTED.files)))));
   }
-  return { files, truncated };
+  return { files, ...rest };
 }
 
 export async function changesBetween(

@@ -32,6 +32,8 @@ export interface Changes {
   files: ChangedFile[];
   /** There are more than these. */
   truncated: boolean;
+  /** The folders' listings that were compared. */
+  listings: string[];
 }
 
 export interface LineComment extends Pick<Comment, 'id' | 'body' | 'by' | 'at'> {
@@ -41,7 +43,7 @@ export interface LineComment extends Pick<Comment, 'id' | 'body' | 'by' | 'at'> 
   quote?: string;
 }
 
-export interface DiffSummary extends Changes {
+export interface DiffSummary extends Omit<Changes, 'listings'> {
   /** `waiting` until both file lists have reached the server. */
   state: 'ready' | 'waiting';
   from?: string;

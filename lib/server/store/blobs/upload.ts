@@ -57,8 +57,9 @@ async function record(projectId: string, objects: WrittenObject[]): Promise<void
       const fresh = group.filter(({ hash }) => !present.has(hash));
       const bytes = fresh.reduce((sum, object) => sum + object.bytes, 0);
       checkQuota(storage, bytes);
-      const touchedAt = new Date();
-      await tx.blob.createMany({ data: fresh.map((blob) => ({ ...blob, projectId, touchedAt })) });
+      const now = new Date();
+      const data = fresh.map((blob) => ({ ...blob, projectId, touchedAt: now, arrivedAt: now }));
+      await tx.blob.createMany({ data });
       await tx.projectStorage.update({
         where: { projectId },
         data: { usedBytes: { increment: bytes } },

@@ -1,5 +1,5 @@
 // Merges the lines of one file. Text has one character for each byte, so any encoding survives.
-import { diffLines, splitLines, type Edit } from '@/lib/domain/diff/lines';
+import { diffLines, splitLines, type Edit } from './lines';
 
 export type Side = 'ours' | 'theirs';
 export type Labels = Record<Side, string>;
