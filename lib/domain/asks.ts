@@ -10,6 +10,7 @@ export const PAUSE_KINDS = [
   'interactive',
   'drift',
   'request',
+  'merge',
 ] as const satisfies Approval['kind'][];
 
 /** How long a yes that came after the agent was refused covers the same call. */

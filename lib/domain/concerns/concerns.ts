@@ -1,6 +1,6 @@
 // What a careful reviewer would want flagged, in the order and the words of the page and the terminal.
 import { nameOf } from '../identity';
-import type { Approval, ChangedPath, Checkpoint, Surroundings } from '../model';
+import type { Approval, ChangedPath, Checkpoint, HashedChange, Surroundings } from '../model';
 import { shortId } from '../references';
 import { lastApproved, scopesOf } from '../review';
 import { oneLine, plural } from '../text';
@@ -190,6 +190,19 @@ function unknowns(subject: Subject, findings: Findings, approval: Approval): str
   return [...new Set(lines.flatMap((line) => line || []))];
 }
 
+/** Never cut short, since a yes lets every one of them be merged. */
+function hashedConcern(hashed: HashedChange[]): Concern {
+  return {
+    kind: 'unseen',
+    title: `You approve ${plural(hashed.length, 'file')} by hash, without reading all of it`,
+    detail: 'Only the SHA-256 is sure. To check one: git show <commit>:<path> | shasum -a 256',
+    items: hashed.map(({ path, after, reason }) => ({
+      path,
+      note: `${oneLine(reason)}; ${after ? `${after.kind}, ${after.hash}` : 'deleted'}`,
+    })),
+  };
+}
+
 export function concernsOf(subject: Subject, findings: Findings, approval: Approval): Concern[] {
   const { surroundings, snapshot } = subject.reviewed ?? {};
   const changes = [findings.inherited, findings.own].flatMap((found) => found?.changes ?? []);
@@ -202,14 +215,16 @@ export function concernsOf(subject: Subject, findings: Findings, approval: Appro
     path: oldPath ?? path,
     note: oldPath && `renamed to ${path}`,
   }));
+  const { hashed = [] } = approval;
   const unseen = [
     ...changes.flatMap(({ path, unseen: note }) => (note ? [{ path, note }] : [])),
     ...(snapshot?.skipped ?? []).map(({ path, reason }) => ({
       path,
       note: `not saved: ${reason}`,
     })),
-  ];
+  ].filter(({ path }) => !hashed.some((each) => each.path === path));
   return [
+    hashed.length > 0 && hashedConcern(hashed),
     ...ignoreConcerns(changes, surroundings),
     surroundings && hiddenConcern(surroundings),
     ...findings.refused.map(refusedConcern),

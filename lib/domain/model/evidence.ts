@@ -20,7 +20,7 @@ export const hashedChangeSchema = z.object({
 });
 export type HashedChange = z.infer<typeof hashedChangeSchema>;
 
-export const hashedChangesSchema = z.array(hashedChangeSchema).max(LIMITS.changedPaths);
+export const hashedChangesSchema = z.array(hashedChangeSchema).max(LIMITS.hashedFiles);
 
 const stepSideSchema = fileVersionSchema.partial({ hash: true }).extend({
   /** Of a file whose content was withheld, and so has no hash: its size, and its masked copy. */

@@ -25,6 +25,8 @@ export const LIMITS = {
   /** The largest file whose lines a diff shows. */
   shownBytes: 2 * MIB,
   shownLines: 50_000,
+  /** The files that one review takes by their hashes. */
+  hashedFiles: 200,
   /** In each list of what a snapshot leaves out. */
   namedPaths: 100,
   /** In each of a checkpoint's lists of commits, and in its list of what git did. */

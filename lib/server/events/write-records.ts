@@ -1,6 +1,6 @@
 // Writes a projection into the tables that are derived from events.
 import type { Kind } from '@/lib/domain/model';
-import { ownChangesOf } from '@/lib/domain/own-changes';
+import { ownChangesOf, pathsIn } from '@/lib/domain/own-changes';
 import { inGroups } from '../concurrency';
 import { database, inProject, type Tx } from '../store/db';
 import type { Cell, Rows } from '../store/db/event-store';
@@ -49,6 +49,16 @@ function changedPathRows(projectId: string, projection: Projection): Rows {
   const key = ['projectId', 'stream', 'path'];
   const update = ['status', 'checkpointId', 'seq', 'at'];
   return { table: 'ChangedPath', rows: [...rows.values()], conflict: { key, update } };
+}
+
+function inheritedPathRows(projectId: string, projection: Projection): Rows {
+  const rows = projection
+    .changes('checkpoint')
+    .flatMap(({ record: { stream, seq, footing } }) =>
+      pathsIn(footing?.base).map((path) => ({ projectId, stream, path: indexedPath(path), seq })),
+    );
+  const key = ['projectId', 'stream', 'path'];
+  return { table: 'InheritedPath', rows, conflict: { key, update: [] } };
 }
 
 function blobReferenceRows(projectId: string, projection: Projection): Rows {
@@ -101,7 +111,7 @@ export async function deleteDerived(
   const { query, dialect } = database();
   const tables = [
     ...KINDS.map((kind) => [TABLES[kind], streamColumn(kind)]),
-    ...['ChangedPath', 'Spending', 'BlobReference', 'SearchEntry'].map((table) => [
+    ...['ChangedPath', 'InheritedPath', 'Spending', 'BlobReference', 'SearchEntry'].map((table) => [
       table,
       'stream',
     ]),
@@ -117,6 +127,7 @@ export async function deleteDerived(
 export function* derivedRows(projectId: string, projection: Projection): Generator<Rows> {
   for (const kind of KINDS) yield recordRows(projectId, projection, kind);
   yield changedPathRows(projectId, projection);
+  yield inheritedPathRows(projectId, projection);
   yield spendingRows(projectId, projection);
   yield blobReferenceRows(projectId, projection);
   yield searchRows(projectId, projection);

@@ -1,3 +1,14 @@
+CREATE TABLE "InheritedPath" (
+  "projectId" TEXT NOT NULL,
+  "stream" TEXT NOT NULL,
+  "path" TEXT NOT NULL,
+  "seq" INTEGER NOT NULL,
+  PRIMARY KEY ("projectId", "stream", "path")
+);
+CREATE INDEX "InheritedPath_path" ON "InheritedPath" ("projectId", "path", "seq");
+-- Fills it.
+UPDATE "Project" SET "staleRecords" = true;
+
 ALTER TABLE "Blob" ADD COLUMN "arrivedAt" DATETIME;
 ALTER TABLE "Project" ADD COLUMN "guards" TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE "Membership" ADD COLUMN "tellers" TEXT NOT NULL DEFAULT '[]';

@@ -84,6 +84,15 @@ function saveSides(
   });
 }
 
+function refuseOver(limit: number, count: number, which: string): void {
+  if (count <= limit) return;
+  throw new WaypostError(
+    'too_large',
+    `${plural(count, 'file')} ${which}, and one review takes ${limit} of those.`,
+    'Check out an earlier commit of the branch, and ask about that first.',
+  );
+}
+
 /** Nothing if every file is approved. Asking about the same remainder again gives the same request. */
 export async function requestBranchReview(
   workspace: Workspace,
@@ -99,14 +108,7 @@ export async function requestBranchReview(
       `Run: waypost link ${workspace.link?.project ?? '<project>'} --share-files`,
     );
   }
-  if (remainder.length > LIMITS.changedPaths) {
-    const message = `${plural(remainder.length, 'file')} are not approved, and one review takes ${LIMITS.changedPaths}.`;
-    throw new WaypostError(
-      'too_large',
-      message,
-      'Check out an earlier commit of the branch, and ask about that first.',
-    );
-  }
+  refuseOver(LIMITS.changedPaths, remainder.length, 'are not approved');
   const hashed: HashedChange[] = [];
   for (const file of remainder) {
     const { change, reached } = file;
@@ -119,6 +121,7 @@ export async function requestBranchReview(
         reason,
       });
   }
+  refuseOver(LIMITS.hashedFiles, hashed.length, 'cannot be shown');
   const { journal } = workspace;
   const stream = randomUUID();
   const [approved, snapshot] = await saveSides(workspace, verification, remainder, stream);

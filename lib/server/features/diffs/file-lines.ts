@@ -100,7 +100,9 @@ export async function fileLines(projectId: string, request: FileRequest): Promis
   );
 
   // Where line endings are what changed, two lines would otherwise look alike.
-  const endings = new Set(`${oldText.text}\0${newText.text}`.match(/\r?\n/g));
+  const endings = new Set(
+    [...before.raw, ...after.raw].flatMap((line) => /\r?\n$/.exec(line.slice(-2))?.[0] ?? []),
+  );
   const showReturn = endings.size > 1;
   const lines: Line[] = [];
   let [oldAt, newAt] = [0, 0];

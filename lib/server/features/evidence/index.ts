@@ -1,10 +1,11 @@
 // Answers `waypost verify`. A run's own list of its paths only says where to look: a false one can
 // hide an approval, or a run, but can make nothing count as approved.
 import { mergeRule, type RoleOf } from '@/lib/domain/approval-rules';
+import { groupBy } from '@/lib/domain/collections';
 import { footingOf } from '@/lib/domain/concerns/footing';
 import type { RunHistory } from '@/lib/domain/concerns/refused';
 import { personOf } from '@/lib/domain/identity';
-import type { ApprovalRule, Price, Step } from '@/lib/domain/model';
+import type { Approval, ApprovalRule, Artifact, Price, Step } from '@/lib/domain/model';
 import { costOf } from '@/lib/domain/prices';
 import { currentGates } from '@/lib/domain/review';
 import { oneLine } from '@/lib/domain/text';
@@ -30,20 +31,42 @@ async function runsOf(
 ): Promise<{ ids: string[]; more: string[] }> {
   const onlyApproved = `AND EXISTS (SELECT 1 FROM "Approval" a
     WHERE a."projectId" = c."projectId" AND a."stream" = c."stream" AND a."status" || '' = 'approved')`;
+  const newestIn = (table: string): string => `SELECT * FROM (
+    SELECT c."stream", c."seq" FROM "${table}" c
+    WHERE ${inProject('c')} AND c."path" = ? ${of === 'approved' ? onlyApproved : ''}
+    ORDER BY c."seq" DESC LIMIT ${runs + 1}) AS "newest"`;
+  const sql = `${newestIn('ChangedPath')} UNION ALL ${newestIn('InheritedPath')} ORDER BY "seq" DESC`;
   const newest = new Map<string, number>();
   const more: string[] = [];
   for (const path of paths) {
-    const rows = await database().query<{ stream: string; seq: number }>(
-      `SELECT c."stream", c."seq" FROM "ChangedPath" c
-       WHERE ${inProject('c')} AND c."path" = ? ${of === 'approved' ? onlyApproved : ''}
-       ORDER BY c."seq" DESC LIMIT ${runs + 1}`,
-      [projectId, indexedPath(path)],
-    );
+    const values = [projectId, indexedPath(path)];
+    const rows = await database().query<{ stream: string; seq: number }>(sql, [
+      ...values,
+      ...values,
+    ]);
     if (rows.length > runs) more.push(path);
     for (const { stream, seq } of rows.slice(0, runs))
       newest.set(stream, Math.max(Number(seq), newest.get(stream) ?? 0));
   }
   return { ids: [...newest].sort(([, a], [, b]) => b - a).map(([id]) => id), more };
+}
+
+/** What reviewers made of a document in the browser, which the next stage got in place of the file. */
+async function editSteps(projectId: string, { id, stream, edits = [] }: Approval): Promise<Step[]> {
+  const written = edits.filter(({ inWorkspace, via }) => inWorkspace && via === 'web');
+  const artifacts = written.length > 0 ? await streamRecords(projectId, 'artifact', stream) : [];
+  const named = (artifactId?: string): Artifact | undefined =>
+    artifacts.find((artifact) => artifact.id === artifactId);
+  return [...groupBy(written, ({ path }) => path)].flatMap(([path, ofPath]) => {
+    const before = named(named(ofPath[0]?.artifactId)?.edit?.replaces)?.blob;
+    const after = ofPath.at(-1)?.blob;
+    if (!before || !after) return [];
+    const sides = {
+      before: { kind: 'file', hash: before },
+      after: { kind: 'file', hash: after },
+    } as const;
+    return { runId: stream, approvalId: id, shown: 'read', path, ...sides };
+  });
 }
 
 async function approvedSteps(
@@ -54,6 +77,7 @@ async function approvedSteps(
   const steps: Step[][] = [];
   for (const { approval, readAt, spans } of reviews.toReversed()) {
     const { id: approvalId, stream: runId, hashed = [] } = approval;
+    steps.push((await editSteps(projectId, approval)).filter(({ path }) => paths.has(path)));
     for (const span of spans)
       steps.push(await reviewedSteps(projectId, span, paths, { approvalId, readAt }));
     steps.push(

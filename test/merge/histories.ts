@@ -1,0 +1,119 @@
+// Random branches, played with real git and a real server: people and runs edit the same files through
+// commits, rebases and squashes. The oracle asks git alone what each reviewer was shown.
+import { rmSync } from 'node:fs';
+import { openWorkspace } from '@/lib/local/store/workspace/workspace';
+import { syncNow } from '@/lib/local/sync/sync';
+import { requestApproval } from '@/lib/local/work/sessions/approvals';
+import { startSession } from '@/lib/local/work/sessions/start';
+import { verifyBranch } from '@/lib/local/work/verify/verify';
+import { Dice } from '../promise/model/dice';
+import { mergeTeam } from './team';
+
+const NAMES = ['a', 'b', 'c', 'd'];
+const MOVES = [
+  ...['approved run', 'approved run', 'approved run', 'approved run', 'commit', 'commit', 'commit'],
+  ...['refused run', 'person', 'rebase', 'rebase', 'squash'],
+] as const;
+
+export interface Tally {
+  /** Files that were checked, and those of them whose every changed line a reviewer was shown. */
+  files: number;
+  shown: number;
+  /** Passed, though not all shown. */
+  holes: string[];
+  /** Refused, though all shown. */
+  refused: string[];
+}
+
+/** Blocks of code, so that lines repeat as they do in real files. */
+const block = (name: string) => `function ${name}() {\n  return ${name};\n}\n\n`;
+
+export async function playBranch(seed: number, tally: Tally, moves = 8) {
+  const dice = new Dice(seed);
+  const start = (name: string) =>
+    Array.from({ length: 8 }, (_, at) => block(`${name}${at}`)).join('');
+  const team = await mergeTeam(Object.fromEntries(NAMES.map((name) => [name, start(name)])));
+  const { box } = team;
+  const workspace = openWorkspace({ dir: box.root, env: box.env });
+  const shown = new Set<string>();
+  let edits = 0;
+
+  /** The distinct lines that a diff adds and removes, each with its sign and its file. */
+  const linesOf = (path: string, ...range: string[]) =>
+    box
+      .git('diff', '--no-renames', '--patience', '-U0', ...range, '--', path)
+      .split('\n')
+      .filter((line) => /^[+-](?![+-]{2} ).*\w/.test(line))
+      .map((line) => `${path} ${line}`);
+
+  function edit(who: string) {
+    const path = dice.pick([...NAMES, ...NAMES, 'new']);
+    const name = `${who}${++edits}`;
+    if (!box.exists(path)) return void box.write({ [path]: block(name) });
+    const how = dice.pick([
+      'add',
+      'add',
+      'add',
+      'change',
+      'change',
+      'drop',
+      path === 'new' ? 'delete' : 'add',
+    ]);
+    if (how === 'delete') return rmSync(box.path(path));
+    const blocks = box.read(path).split(/(?<=\}\n\n)/);
+    const at = dice.pick([...blocks.keys()]);
+    if (how === 'change') blocks[at] = blocks[at]!.replace(/return \w+/, `return ${name}`);
+    else blocks.splice(at, how === 'drop' ? 1 : 0, ...(how === 'add' ? [block(name)] : []));
+    box.write({ [path]: blocks.join('') });
+  }
+
+  async function run(isApproved: boolean) {
+    const session = startSession(workspace, { title: 'Work' });
+    for (let count = dice.pick([1, 2, 3]); count > 0; count--) edit('run');
+    await requestApproval(workspace, session, 'Is this right?');
+    await syncNow(workspace);
+    if (!isApproved) return team.answer(team.mate, 'request_changes');
+    await team.approve();
+    box.git('add', '-A');
+    for (const path of [...NAMES, 'new']) for (const line of linesOf(path, 'HEAD')) shown.add(line);
+  }
+
+  function rebase() {
+    box.commitAll('Work');
+    team.onMain(() => edit('main'));
+    try {
+      box.git('rebase', '-q', 'main');
+    } catch {
+      box.git('rebase', '--abort');
+    }
+  }
+
+  async function check() {
+    box.commitAll('Work');
+    const { files, base } = await verifyBranch(workspace, 'main');
+    for (const { change, state } of files) {
+      const lines = linesOf(change.path, base, 'HEAD');
+      // A line that git only sees as moved is no new line.
+      const moved = (line: string) =>
+        lines.includes(line.replace(/ [+-]/, (sign) => (sign === ' +' ? ' -' : ' +')));
+      const wasShown = lines.every((line) => shown.has(line) || moved(line));
+      const name = `${change.path} of seed ${seed}, after edit ${edits}`;
+      tally.files += 1;
+      tally.shown += Number(wasShown);
+      if (state === 'approved' && !wasShown) tally.holes.push(name);
+      if (state !== 'approved' && wasShown) tally.refused.push(name);
+    }
+  }
+
+  for (let move = 0; move < moves; move++) {
+    const next = dice.pick(MOVES);
+    if (next === 'approved run' || next === 'refused run') await run(next === 'approved run');
+    else if (next === 'person') edit('person');
+    else if (next === 'commit') box.commitAll('Work');
+    else if (next === 'squash')
+      box.git('reset', '-q', '--soft', box.git('merge-base', 'main', 'HEAD').trim());
+    else rebase();
+    if (move === moves >> 1 || move === moves - 1) await check();
+  }
+  workspace.close();
+}
