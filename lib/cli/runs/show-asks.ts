@@ -1,5 +1,5 @@
 // What an agent asked in the middle of its work, and what it was told.
-import { askOutcome, askText } from '@/lib/domain/ask-lines';
+import { askOutcome, askText } from '@/lib/domain/ask-words';
 import { formatAgo } from '@/lib/domain/format';
 import { nameOf } from '@/lib/domain/identity';
 import { shortId } from '@/lib/domain/references';

@@ -1,6 +1,6 @@
 // A run as Markdown, for a pull request's description.
 import { decidersOf, shortcutOf } from '@/lib/domain/approval-rules';
-import { askOutcome, askText } from '@/lib/domain/ask-lines';
+import { askOutcome, askText } from '@/lib/domain/ask-words';
 import { PAUSE_KINDS, TEAM_ASK_KINDS } from '@/lib/domain/asks';
 import { lastOfEach } from '@/lib/domain/collections';
 import { formatBytes, formatDuration } from '@/lib/domain/format';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { askOutcome, askText } from '@/lib/domain/ask-lines';
+import { askOutcome, askText } from '@/lib/domain/ask-words';
 import { isAsk, PAUSE_KINDS, TEAM_ASK_KINDS } from '@/lib/domain/asks';
 import { CLIENTS } from '@/lib/domain/clients';
 import { pathsChangedIn } from '@/lib/domain/collisions';

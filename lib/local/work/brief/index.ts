@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { askText } from '@/lib/domain/ask-lines';
+import { askText } from '@/lib/domain/ask-words';
 import { isAsk, PAUSE_KINDS, TEAM_ASK_KINDS } from '@/lib/domain/asks';
 import type { Brief, BriefFacts, BriefFormat, BriefLists } from '@/lib/domain/brief/brief';
 import type { Change } from '@/lib/domain/brief/changes';

@@ -1,6 +1,6 @@
 // What agents wait for in the middle of their work, and where a person answers it.
 import { terminalMayApprove } from '@/lib/domain/approval-rules';
-import { askText } from '@/lib/domain/ask-lines';
+import { askText } from '@/lib/domain/ask-words';
 import { ASK_KINDS } from '@/lib/domain/asks';
 import type { Approval, Run } from '@/lib/domain/model';
 import { redact } from '@/lib/domain/redact';

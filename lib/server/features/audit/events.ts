@@ -1,6 +1,7 @@
 // Which events the audit log takes, and in what words.
 import { subjectOf } from '@/lib/domain/admit';
 import { shortcutOf } from '@/lib/domain/approval-rules';
+import { guardWords } from '@/lib/domain/ask-words';
 import { isAsk } from '@/lib/domain/asks';
 import type { Approval, EventOf, LedgerReader, WaypostEvent } from '@/lib/domain/model';
 import type { Committed } from '../../events/write-batch';
@@ -29,10 +30,9 @@ function guardsYes(ask: Approval, what: string): Entry {
 
 /** It names the guards, but never the call, the question or the answer: those are a run's content. */
 function askEntry(answer: Answer, ask: Approval, run: string): Entry {
-  const { kind, guards = [] } = ask;
-  const named = `${guards.length > 1 ? 'guards' : 'guard'} ${guards.join(', ')}`;
+  const { kind } = ask;
   const own = kind === 'question' ? 'a question' : "the client's own prompt";
-  const what = `${kind === 'guard' ? `a call held by the ${named}` : own} in run ${run}`;
+  const what = `${kind === 'guard' ? `a call held by ${guardWords(ask)}` : own} in run ${run}`;
   if (answer.type === 'approval.voted')
     return ['guard.voted', `Gave one of the approvals for ${what}`];
   if (answer.data.choice === 'abort') return ['approval.aborted', `Aborted at ${what}`];

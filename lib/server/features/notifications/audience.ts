@@ -1,5 +1,5 @@
 // Whose devices get a notice: those of the people who can answer it at this moment, and want to know.
-import { ruleFor, whyNotAnswerer, whyNotApprover } from '@/lib/domain/approval-rules';
+import { whoCanAnswer } from '@/lib/domain/ask-words';
 import type { Approval, Role } from '@/lib/domain/model';
 import type { Tx } from '../../store/db';
 import { getRecord } from '../../store/records/read';
@@ -26,12 +26,9 @@ export async function audienceOf(
   });
   if (!run || !project) return undefined;
   const topic = topicOf(notice, approval);
-  const rule = ruleFor(JSON.parse(project.approvalRules), approval);
-  const userIds = project.memberships.flatMap(({ userId, role, user }) => {
-    const person = { userId, role: role as Role };
-    const obstacle = whyNotAnswerer(person, approval, run) ?? whyNotApprover(person, rule, run);
-    const hasVoted = approval.votes.some((vote) => vote.via === 'web' && vote.userId === userId);
-    return !obstacle && !hasVoted && chosenTopics(user.pushTopics).includes(topic) ? userId : [];
-  });
-  return { topic, userIds };
+  const willing = project.memberships
+    .filter(({ user }) => chosenTopics(user.pushTopics).includes(topic))
+    .map(({ userId, role }) => ({ userId, role: role as Role }));
+  const people = whoCanAnswer(willing, approval, run, JSON.parse(project.approvalRules));
+  return { topic, userIds: people.map(({ userId }) => userId) };
 }

@@ -1,6 +1,6 @@
 // What people are told about an event, whichever way it then travels.
 import { decidersOf, isReview, shortcutOf } from '@/lib/domain/approval-rules';
-import { askHeadline, askOutcome, askText } from '@/lib/domain/ask-lines';
+import { askHeadline, askOutcome, askText, guardWords } from '@/lib/domain/ask-words';
 import { isAsk } from '@/lib/domain/asks';
 import { formatDuration } from '@/lib/domain/format';
 import { creditOf, nameOf } from '@/lib/domain/identity';
@@ -104,9 +104,7 @@ export function reminderNotice(
 ): Notice {
   const count = votes.required > 1 ? ` (${votes.qualifying} of ${votes.required} approvals)` : '';
   const waited = formatDuration(Math.floor(waitedMs / 60_000) * 60_000);
-  const what = approval.guards
-    ? `a call held by ${label(approval.guards.join(', '))}`
-    : pause(approval);
+  const what = approval.guards ? `a call held by ${label(guardWords(approval))}` : pause(approval);
   return {
     ...waiting(run, approval),
     topic: 'approval.reminder',
