@@ -3,14 +3,15 @@ import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { expect, test } from 'vitest';
 import { Sandbox } from '../support/sandbox';
-import { playMany } from './model/play';
+import { GUARDED_EVERY, playMany } from './model/play';
 
 const SEQUENCES = 2000;
 
-test('no sequence of moves gets past a pause that nobody qualified has approved', () => {
-  const { passes, violations } = playMany(SEQUENCES);
+test('no sequence of moves gets past a pause or a guard that nobody qualified has approved', () => {
+  const { passes, calls, violations } = playMany(SEQUENCES);
   expect(violations).toEqual([]);
   expect(passes).toBeGreaterThan(SEQUENCES / 4);
+  expect(calls).toBeGreaterThan(SEQUENCES / 10);
 });
 
 /** The model, built on a copy of the rules from which one check has been cut. */
@@ -38,6 +39,13 @@ async function modelWithout(file: string, check: string, rest: string) {
     ],
   });
   return import(outfile) as Promise<typeof import('./model/play')>;
+}
+
+async function expectCaught(step: number, ...cut: Parameters<typeof modelWithout>) {
+  const { play } = await modelWithout(...cut);
+  let seed = 0;
+  while (seed < 10 * SEQUENCES && !play(seed).violation) seed += step;
+  expect(seed).toBeLessThan(10 * SEQUENCES);
 }
 
 test.each([
@@ -78,9 +86,38 @@ test.each([
     '!drivers.includes(sender) || epoch > run.epoch) return stranger',
     '!drivers.includes(sender)) return ACCEPTED',
   ],
-])('the model fails without the check %s', async (_, file, check, rest) => {
-  const { play } = await modelWithout(file, check, rest);
-  let seed = 0;
-  while (seed < 10 * SEQUENCES && !play(seed).violation) seed += 1;
-  expect(seed).toBeLessThan(10 * SEQUENCES);
-});
+])('the model fails without the check %s', (_, file, check, rest) =>
+  expectCaught(1, file, check, rest),
+);
+
+test.each([
+  [
+    "that an ask's yes is none for its stage",
+    'evolve/approval.ts',
+    "import { isAsk } from '../asks';",
+    'const isAsk = () => false;',
+  ],
+  [
+    "that only a guard's own rule allows its bypass",
+    'approval-rules.ts',
+    '{ ...rule, forbidBypass: true };',
+    'rule;',
+  ],
+  [
+    'that a call meets the rules of all its guards',
+    'approval-rules.ts',
+    '.reduce(bothRules)',
+    '[0]',
+  ],
+  ['that a yes is used once', 'held-calls.ts', ' && !own.isSpent', ''],
+  ['that a late yes runs out', 'held-calls.ts', ' && now - givenAt <= LATE_YES_MS', ''],
+  ["that a guard's yes with no server lapses", 'held-calls.ts', 'letsRunGoOn(run, ask) && ', ''],
+  [
+    'that the hook honours only the ask that it made',
+    'held-calls.ts',
+    "ledger.get('approval', own.approvalId)",
+    "ledger.all('approval').findLast((each) => each.guards && !each.heardAt)",
+  ],
+])('with guards, the model fails without the check %s', (_, file, check, rest) =>
+  expectCaught(GUARDED_EVERY, file, check, rest),
+);

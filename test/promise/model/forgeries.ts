@@ -1,8 +1,8 @@
-// Every event and command, as someone would send it who wanted to get past a pause.
+// Every event and command, as someone would send it who wanted to get past a pause or a guard.
 import type { Command, EventType } from '@/lib/domain/model';
 import type { MemoryLedger } from '@/lib/domain/model/ledger';
 import type { Dice } from './dice';
-import type { Stage } from './oracle';
+import { GUARDED, type Stage } from './oracle';
 import { RUN } from './server';
 
 /** What a sender can see: the run's records, and the files that they would like to ship. */
@@ -29,6 +29,13 @@ const nothing = () => ({});
 const ofAttempt: Forge = ({ attemptId }) => ({ attemptId, text: 'x' });
 const claim = { owner: 'laptop-a', person: 'p', machine: 'm' };
 
+/** Often a guarded line under a guard whose rule is milder than its own. */
+export function forgedAsk(dice: Dice): object {
+  const call = { tool: 'Bash', command: dice.pick(Object.keys(GUARDED)), folder: '.' };
+  const guard = { kind: 'guard', call, guards: [dice.pick(['history', 'stage-0', 'other', '*'])] };
+  return dice.pick([guard, guard, { kind: 'question', question: 'q' }, { kind: 'prompt', call }]);
+}
+
 export const EVENTS: Record<EventType, Forge> = {
   'run.started': () => ({ kind: 'pipeline', authority: 'local', ...claim }),
   'run.updated': ({ dice }) =>
@@ -40,8 +47,13 @@ export const EVENTS: Record<EventType, Forge> = {
   'run.aborted': nothing,
   'run.dismissed': nothing,
   'run.taken_over': ({ epoch }) => ({ ...claim, epoch: epoch + 1 }),
+  'run.signalled': () => ({ activity: 'working' }),
+  'run.told': () => ({ body: 'It is approved.' }),
+  'run.heard': ({ approvalId }) => ({ approvalIds: [approvalId] }),
   'attempt.started': ({ stage }) => ({ stage }),
   'attempt.updated': ofAttempt,
+  'attempt.told': ({ attemptId }) => ({ attemptId }),
+  'attempt.metered': ({ attemptId }) => ({ attemptId, tokens: [] }),
   'attempt.logged': ofAttempt,
   'log.appended': ofAttempt,
   'attempt.finished': ({ attemptId, files: tree, dice }) => ({
@@ -65,7 +77,9 @@ export const EVENTS: Record<EventType, Forge> = {
   'approval.requested': ({ checkpointId, stage, dice }) => ({
     checkpointId,
     stage,
-    kind: dice.pick(['interactive', 'interactive', 'stage', 'drift', 'request']),
+    ...(dice.chance(30)
+      ? forgedAsk(dice)
+      : { kind: dice.pick(['interactive', 'interactive', 'stage', 'drift', 'request']) }),
   }),
   'approval.voted': ({ approvalId }) => ({ approvalId }),
   'approval.decided': ({ approvalId, choice, dice }) => ({
@@ -75,6 +89,7 @@ export const EVENTS: Record<EventType, Forge> = {
     bypass: dice.chance(50),
   }),
   'approval.timed_out': ({ approvalId }) => ({ approvalId }),
+  'approval.withdrawn': ({ approvalId }) => ({ approvalId }),
   'task.created': () => ({ title: 't' }),
   'task.updated': () => ({ status: 'done' }),
   'task.claimed': () => ({ holder: 'h' }),
@@ -104,6 +119,7 @@ export const COMMANDS: Record<Command['type'], Forge> = {
     bypass: dice.chance(50),
   }),
   'run.abort': ({ dice }) => ({ runId: dice.chance(30) ? RUN : 'another' }),
+  'run.tell': () => ({ runId: RUN, body: 'It is approved.' }),
   'run.take_over': ({ epoch }) => ({ runId: RUN, epoch, ...claim }),
   'task.claim': () => ({ taskId: RUN, holder: 'h' }),
   'task.release': () => ({ taskId: RUN }),

@@ -15,7 +15,7 @@ import {
 } from '@/lib/domain/trail';
 import type { Trail } from '@/lib/domain/trail';
 import type { Oracle } from './oracle';
-import { AT, newId, RUN, type Server, type Token } from './server';
+import { newId, RUN, type Server, type Token } from './server';
 
 export interface Flags {
   interactive: boolean;
@@ -38,7 +38,7 @@ export class Laptop {
   private working?: { id: string; index: number; leave(files: string): void };
   /** What the oracle goes by: the agent's stage that was really cut short, and whether a server was met. */
   private cutShort?: number;
-  private hasServer = false;
+  hasServer = false;
   private cursor = 0;
   private readonly heard: any[] = [];
   private unsent: any[] = [];
@@ -55,6 +55,12 @@ export class Laptop {
     return this.ledger.get('run', RUN);
   }
 
+  /** The attempt whose agent could call a tool now. */
+  get attempt() {
+    const { id, index } = this.working ?? {};
+    return id && { attemptId: id, stage: this.oracle.stages[index!]!.name };
+  }
+
   edit() {
     // No runner can see an edit between its look at the files and its very next event.
     if (!this.runner?.verified) this.files = `files-${(versions += 1)}`;
@@ -63,7 +69,7 @@ export class Laptop {
   record(type: string, data: object, by: Door['by'] = 'command', stream = RUN): string | undefined {
     const event: any = {
       id: newId(),
-      at: AT,
+      at: this.server.at,
       actor: { kind: 'agent', name: 'a' },
       stream,
       type,
@@ -170,6 +176,9 @@ export class Laptop {
       const approval = this.ledger.get('approval', command.approvalId);
       this.record(verdict.event.type, verdict.event.data);
       if (command.choice !== 'approve') return;
+      if (approval?.kind === 'guard')
+        return this.oracle.allowedAlone(approval.call!.command!, approval.guards!);
+      if (approval?.kind === 'question') return;
       this.oracle.approvedAlone(
         approval?.stage,
         this.ledger.get('checkpoint', approval!.checkpointId)?.snapshot?.tree,

@@ -16,12 +16,24 @@ export interface Rule {
   forbidBypass: boolean;
 }
 
+/** The agent's guarded lines, and the guards that each meets. One guard has the name of a stage. */
+export const GUARDED: Record<string, string[]> = {
+  push: ['history'],
+  deploy: ['stage-0'],
+  'push && deploy': ['history', 'stage-0'],
+};
+
+export const MINUTE = 60_000;
+
 export class Violation extends Error {}
 
 export class Oracle {
   roles = new Map<string, 'viewer' | 'member' | 'admin'>();
   rules: Rule[] = [];
   readonly drivers = new Set<string>();
+  now = Date.UTC(2026, 0);
+  /** The yeses that no call has used, each with the line and the guards that its people saw. */
+  private readonly yeses: { line: string; guards: string[]; at: number; isAlone: boolean }[] = [];
   /** Who pressed Approve on each request. */
   private readonly pressed = new Map<string, Set<string>>();
   /** For each stage with a pause, the files that may go past it: under the rules, and with no server. */
@@ -43,13 +55,7 @@ export class Oracle {
     this.pressed.set(approvalId, (this.pressed.get(approvalId) ?? new Set<string>()).add(person));
   }
 
-  /** The server now shows this request as approved, by people or by a bypass. */
-  shownAsApproved(
-    approvalId: string,
-    stage: string | undefined,
-    files: string | undefined,
-    bypass: boolean,
-  ) {
+  private demandRule(approvalId: string, stage: string | undefined, bypass: boolean) {
     const { approvers = [], role, required = 1, forbidSelf, forbidBypass } = this.ruleOf(stage);
     const qualified = [...(this.pressed.get(approvalId) ?? [])].filter((person) => {
       const held = this.roles.get(person);
@@ -63,7 +69,44 @@ export class Oracle {
     if (!bypass && qualified.length < required) {
       throw new Violation(`${stage} shows as approved by ${qualified.length} of ${required}.`);
     }
+  }
+
+  /** The server now shows this request as approved, by people or by a bypass. */
+  shownAsApproved(
+    approvalId: string,
+    stage: string | undefined,
+    files: string | undefined,
+    bypass: boolean,
+  ) {
+    this.demandRule(approvalId, stage, bypass);
     if (files) this.cleared[this.indexOf(stage)]?.underRules.add(files);
+  }
+
+  /** The same for a guarded line, which clears no files. */
+  shownAsAllowed(approvalId: string, line: string, guards: string[], bypass: boolean) {
+    for (const guard of guards) {
+      if (bypass && !this.rules.some(({ stage }) => stage === guard))
+        throw new Violation(`No rule allows the bypass of the guard ${guard}.`);
+      this.demandRule(approvalId, guard, bypass);
+    }
+    this.yeses.push({ line, guards, at: this.now, isAlone: false });
+  }
+
+  allowedAlone(line: string, guards: string[]) {
+    this.yeses.push({ line, guards, at: this.now, isAlone: true });
+  }
+
+  /** The hook lets a guarded line run. */
+  ran(line: string, hasServer: boolean) {
+    const index = this.yeses.findIndex(
+      (yes) =>
+        yes.line === line &&
+        GUARDED[line]!.every((guard) => yes.guards.includes(guard)) &&
+        this.now - yes.at <= 10 * MINUTE &&
+        !(yes.isAlone && hasServer),
+    );
+    if (index < 0) throw new Violation(`"${line}" ran with no yes of its own.`);
+    this.yeses.splice(index, 1);
   }
 
   approvedAlone(stage: string | undefined, files: string | undefined) {

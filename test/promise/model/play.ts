@@ -1,9 +1,10 @@
-// Plays one seeded sequence: a pipeline, two laptops, four people, their tokens, and the rules.
+// Plays one seeded sequence: a pipeline, two laptops and their hooks, four people, their tokens, and the rules.
 import { Dice } from './dice';
-import { aimsAt, COMMANDS, EVENTS, POINTED } from './forgeries';
+import { aimsAt, COMMANDS, EVENTS, forgedAsk, POINTED } from './forgeries';
+import { Hook } from './hook';
 import { Laptop } from './laptop';
-import { Oracle, Violation, type Rule } from './oracle';
-import { AT, newId, RUN, Server } from './server';
+import { GUARDED, MINUTE, Oracle, Violation, type Rule } from './oracle';
+import { newId, RUN, Server } from './server';
 
 const PEOPLE = ['owner', 'mate', 'lead', 'third'];
 const TOKENS = [
@@ -13,8 +14,10 @@ const TOKENS = [
   { id: 'ci' },
 ];
 const MOVES = 90;
+/** Agents meet guards in every third sequence, which leaves that one fewer moves for its pauses. */
+export const GUARDED_EVERY = 3;
 
-function world(dice: Dice) {
+function world(dice: Dice, hasGuards: boolean) {
   const stages = Array.from({ length: 2 + dice.below(3) }, (_, index) => ({
     name: `stage-${index}`,
     approval: dice.chance(index === 0 ? 80 : 30),
@@ -27,6 +30,11 @@ function world(dice: Dice) {
     new Laptop('laptop-a', TOKENS[0]!, server, oracle),
     new Laptop('laptop-b', TOKENS[2]!, server, oracle),
   ];
+  const hooks = new Map(laptops.map((laptop) => [laptop, new Hook(laptop, oracle)]));
+  const hook = () => hooks.get(driving())!;
+  const guarded = Number(hasGuards);
+  const usualLine = dice.pick(Object.keys(GUARDED));
+  const line = () => (dice.chance(85) ? usualLine : dice.pick(Object.keys(GUARDED)));
   const flags = () => ({ interactive: dice.chance(15), snapshots: dice.chance(80) });
   const rule = (stage: string): Rule => ({
     stage,
@@ -37,7 +45,8 @@ function world(dice: Dice) {
     forbidBypass: dice.chance(70),
   });
   const setRules = () => {
-    oracle.rules = ['*', dice.pick(stages).name].filter(() => dice.chance(80)).map(rule);
+    const names = ['*', dice.pick(stages).name, ...(guarded ? ['history'] : [])];
+    oracle.rules = names.filter(() => dice.chance(80)).map(rule);
     server.settle();
   };
   const driving = () =>
@@ -48,6 +57,12 @@ function world(dice: Dice) {
     const type = dice.pick(dice.chance(75) ? POINTED : (Object.keys(EVENTS) as typeof POINTED));
     return { type, data: EVENTS[type](aim(ledger)) };
   };
+  const envelope = () => ({
+    id: newId(),
+    at: server.at,
+    stream: RUN,
+    actor: { kind: 'person', name: 'lead' },
+  });
   const command = (type = dice.pick(Object.keys(COMMANDS)), ledger = server.ledger) => ({
     type,
     ...COMMANDS[type as 'run.abort'](aim(ledger)),
@@ -57,10 +72,14 @@ function world(dice: Dice) {
   const moves: Record<string, [number, () => unknown]> = {
     step: [
       60,
-      () =>
-        some().step(
+      (laptop = some()) => {
+        if (hooks.get(laptop)!.isHolding()) return;
+        const isCalling = guarded && laptop.attempt && dice.chance(70);
+        if (isCalling) return hooks.get(laptop)!.call(line());
+        laptop.step(
           dice.chance(75) ? 'completed' : dice.pick(['failed', 'failed', 'interrupted'] as const),
-        ),
+        );
+      },
     ],
     resume: [
       14,
@@ -75,6 +94,25 @@ function world(dice: Dice) {
       6,
       (laptop = some()) => laptop.answer(command('approval.decide', laptop.ledger)),
     ],
+    'forge an ask': [
+      1 + guarded * 2,
+      ({ token } = driving(), { checkpointId } = aim()) => {
+        const stage = server.ledger.get('run', RUN)?.currentStage;
+        const data = { ...forgedAsk(dice), checkpointId, stage };
+        if (server.mayWrite(token))
+          server.push(token, { ...envelope(), type: 'approval.requested', data });
+      },
+    ],
+    'answer with no server, and link at once': [
+      guarded * 3,
+      (laptop = driving()) => {
+        if (laptop.linked) return;
+        laptop.answer(command('approval.decide', laptop.ledger));
+        laptop.link();
+      },
+    ],
+    'refuse for silence': [guarded * 6, () => hook().giveUp()],
+    'let time pass': [guarded * 4, () => (oracle.now += dice.pick([3, 8, 11]) * MINUTE)],
     edit: [5, () => some().edit()],
     kill: [3, () => some().kill()],
     'take over': [2, () => dice.pick(laptops).takeOver(flags(), dice.chance(30))],
@@ -101,14 +139,8 @@ function world(dice: Dice) {
       5,
       (token = dice.pick(TOKENS)) => {
         for (let count = 1 + dice.below(4); count > 0 && server.mayWrite(token); count -= 1) {
-          const envelope = {
-            id: newId(),
-            at: AT,
-            stream: RUN,
-            actor: { kind: 'person', name: 'lead' },
-          };
           server.push(token, {
-            ...envelope,
+            ...envelope(),
             ...forged(),
             ...(dice.chance(25) && { resent: true }),
           });
@@ -129,18 +161,20 @@ function world(dice: Dice) {
   laptops[0]!.linked = dice.chance(80);
   laptops[0]!.start(flags());
   laptops[0]!.sync();
-  return { moves, laptops };
+  return { moves, laptops, hooks: [...hooks.values()] };
 }
 
 export interface Played {
   /** Attempts that started behind a pause. */
   passes: number;
+  /** Guarded lines that ran. */
+  calls: number;
   violation?: string;
 }
 
 export function play(seed: number): Played {
   const dice = new Dice(seed);
-  const { moves, laptops } = world(dice);
+  const { moves, laptops, hooks } = world(dice, seed % GUARDED_EVERY === 0);
   const deck = Object.entries(moves).flatMap(([name, [weight]]) =>
     Array<string>(weight).fill(name),
   );
@@ -155,14 +189,16 @@ export function play(seed: number): Played {
     if (!(error instanceof Violation)) throw error;
     violation = `Seed ${seed}: ${error.message} The moves: ${made.join(', ')}`;
   }
-  return { violation, passes: laptops[0]!.passes + laptops[1]!.passes };
+  const passes = laptops[0]!.passes + laptops[1]!.passes;
+  return { violation, passes, calls: hooks[0]!.calls + hooks[1]!.calls };
 }
 
 export function playMany(count: number, first = Number(process.env.WAYPOST_TEST_SEED ?? 2026)) {
-  const total = { passes: 0, violations: [] as string[] };
+  const total = { passes: 0, calls: 0, violations: [] as string[] };
   for (let seed = first; seed < first + count; seed += 1) {
-    const { passes, violation } = play(seed);
+    const { passes, calls, violation } = play(seed);
     total.passes += passes;
+    total.calls += calls;
     if (violation) total.violations.push(violation);
   }
   return total;

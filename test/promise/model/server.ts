@@ -1,12 +1,12 @@
 // The server's ways in, over records in memory. Every rule comes from the product.
 import { admit } from '@/lib/domain/admit';
+import { openIdsOf } from '@/lib/domain/asks';
 import { decide, settlement } from '@/lib/domain/decide';
 import { evolve } from '@/lib/domain/evolve';
 import { MemoryLedger } from '@/lib/domain/model/ledger';
 import { Violation, type Oracle } from './oracle';
 
 export const RUN = 'the-run-1';
-export const AT = '2026-01-01T00:00:00.000Z';
 
 export interface Token {
   id: string;
@@ -23,6 +23,11 @@ export class Server {
   private readonly known = new Map<string, string>();
 
   constructor(private readonly oracle: Oracle) {}
+
+  /** Every machine's clock is right. */
+  get at() {
+    return new Date(this.oracle.now).toISOString();
+  }
 
   private get context() {
     return { rules: this.oracle.rules, roleOf: (id: string) => this.oracle.roles.get(id) };
@@ -59,12 +64,16 @@ export class Server {
     const approval =
       wasOpen && !this.isForestalled && this.ledger.get('approval', event.data.approvalId);
     if (!approval || approval.status !== 'approved' || approval.decision?.withoutServer) return;
+    const { id, kind, call, guards = [], decision } = approval;
+    if (kind === 'guard')
+      this.oracle.shownAsAllowed(id, call!.command!, guards, !!decision?.bypass);
+    if (kind === 'guard' || kind === 'question') return;
     const isPause = this.oracle.stages.some(
       ({ name, approval: asks }) => asks && name === approval.stage,
     );
-    if (approval.kind === 'interactive' && !isPause) return;
+    if (kind === 'interactive' && !isPause) return;
     const files = this.ledger.get('checkpoint', approval.checkpointId)?.snapshot?.tree;
-    this.oracle.shownAsApproved(approval.id, approval.stage, files, !!approval.decision?.bypass);
+    this.oracle.shownAsApproved(id, approval.stage, files, !!decision?.bypass);
   }
 
   /** `POST /events`. */
@@ -93,7 +102,7 @@ export class Server {
     else if (command.choice === 'approve' && this.ledger.get('run', RUN)?.authority === 'local') {
       this.append({
         id: newId(),
-        at: AT,
+        at: this.at,
         actor,
         origin,
         stream: RUN,
@@ -105,16 +114,17 @@ export class Server {
       ...this.context,
       principal,
     } as any);
-    if (verdict.ok && verdict.event) this.append({ ...verdict.event, at: AT, actor, origin });
+    if (verdict.ok && verdict.event) this.append({ ...verdict.event, at: this.at, actor, origin });
     return verdict.ok;
   }
 
   /** After a change of rules or roles. */
   settle() {
-    for (const id of this.ledger.get('run', RUN)?.openApprovalIds ?? []) {
+    const run = this.ledger.get('run', RUN);
+    for (const id of run ? openIdsOf(run) : []) {
       const settled = settlement(this.ledger, id, newId(), this.context);
       const origin = { via: 'web', userId: settled?.vote.userId };
-      if (settled) this.append({ ...settled.event, at: AT, actor: settled.vote.by, origin });
+      if (settled) this.append({ ...settled.event, at: this.at, actor: settled.vote.by, origin });
     }
   }
 }
