@@ -42,6 +42,9 @@ export interface Client {
   cannot: Partial<Record<Ability, string>>;
 }
 
+/** How long a client gives the hook that waits, beside its own prompt, for an answer from the web. */
+export const PROMPT_HOOK_SECONDS = 86_400;
+
 const SHARED_SKILL = '.agents/skills/waypost/SKILL.md';
 
 export const CLIENTS = {

@@ -1,5 +1,6 @@
 import type { JSONPath } from 'jsonc-parser';
-import { CLIENTS, type Client, type ClientName, type Moment } from '@/lib/domain/clients';
+import { CLIENTS, PROMPT_HOOK_SECONDS, whyClientCannot } from '@/lib/domain/clients';
+import type { Client, ClientName, Moment } from '@/lib/domain/clients';
 import { withVariables } from './gemini-environment';
 import { addAt, jsonProblem, removeAt, removeIfEmpty, valueAt } from './json-text';
 import { EMPTY_JSON, isRecord, unlessEmpty, type Part } from './part';
@@ -26,10 +27,16 @@ const RECORDED_AT: Partial<Record<Moment, string>> = {
   turn_end: 'that a turn was interrupted',
 };
 
+const USUAL_SECONDS = 60;
+
+const waitsForTheWeb = (client: ClientName, moment: Moment): boolean =>
+  moment === 'ask' && !whyClientCannot({ client }, 'prompts');
+
 /** Long enough for a large repository's first snapshot. Codex allows little at an end that is not its own. */
 function timeoutSeconds(name: ClientName, event: string, moment: Moment): number {
   if (event === 'Interrupt') return 3;
-  if (moment !== 'end') return 60;
+  if (waitsForTheWeb(name, moment)) return PROMPT_HOOK_SECONDS;
+  if (moment !== 'end') return USUAL_SECONDS;
   return name === 'codex' ? 3 : 10;
 }
 
@@ -83,6 +90,17 @@ function commandForNewHooks(name: ClientName, text: string): string {
 
 function withEnvironment(name: ClientName, text: string): string {
   return name === 'gemini' ? installedHooks(name, text).reduce(withVariables, text) : text;
+}
+
+/** An earlier version gave a prompt's hook the usual time. Any other is someone's own choice. */
+export function withTimeForPrompts(name: ClientName, original: string): string {
+  return Object.entries<Moment>(CLIENTS[name].events)
+    .flatMap(([event, moment]) =>
+      waitsForTheWeb(name, moment) ? callsOfWaypost(name, original, event) : [],
+    )
+    .map((handler) => [...handler, 'timeout'])
+    .filter((path) => valueAt(original, path) === USUAL_SECONDS)
+    .reduce((text, path) => addAt(removeAt(text, path), path, PROMPT_HOOK_SECONDS), original);
 }
 
 /** Where the installed hooks are, as Codex names them: `session_start:<group>:<handler>`. */
@@ -141,7 +159,7 @@ export function hooksPart(name: ClientName): Part {
         if (!isHooked(text, event))
           text = addAt(text, ['hooks', event, -1], entryFor(name, event, moment, command));
       }
-      return withEnvironment(name, text);
+      return withEnvironment(name, withTimeForPrompts(name, text));
     },
 
     remove(original) {
