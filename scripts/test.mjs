@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { ensureChromium, ensureInstalled, ensurePrograms } from './prerequisites.mjs';
+import { installProgram } from './services/programs.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const REPORTS = '.cache/test';
@@ -51,6 +52,12 @@ async function runChecks() {
   await ensureChromium();
   for (const program of ensurePrograms(PROGRAMS)) {
     summary.push(`MISSING ${program}: install it for the tests that use it.`);
+  }
+  try {
+    installProgram('actionlint');
+  } catch (error) {
+    if (process.env.CI) throw error;
+    summary.push(`MISSING actionlint: ${error.message}`);
   }
   rmSync(REPORTS, { recursive: true, force: true });
   mkdirSync(REPORTS, { recursive: true });

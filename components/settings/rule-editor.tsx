@@ -4,6 +4,7 @@ import { Plus } from 'lucide-react';
 import { useId, useState, type ReactNode } from 'react';
 import { saveApprovalRule } from '@/app/[project]/settings/approvals/actions';
 import { Checkbox, Field, Input, Select } from '@/components/ui/field';
+import { MERGE } from '@/lib/domain/approval-rules';
 import type { ApprovalRule } from '@/lib/domain/model';
 import type { Member } from '@/lib/server/features/accounts/members';
 import { textOf } from './form';
@@ -33,17 +34,22 @@ function ruleOf(data: FormData): ApprovalRule {
 function RuleFields({ rule, members, stages }: RuleEditorProps): ReactNode {
   const [who, setWho] = useState(rule?.approvers.length ? 'named' : (rule?.role ?? 'member'));
   const suggestions = useId();
+  const isMerge = rule?.stage === MERGE;
   return (
     <>
-      <Field label="Stage" hint="Leave it empty for every stage that has no rule of its own.">
-        <Input
-          name="stage"
-          list={suggestions}
-          autoComplete="off"
-          placeholder="Every stage"
-          defaultValue={rule?.stage === '*' ? '' : rule?.stage}
-        />
-      </Field>
+      {isMerge ? (
+        <input type="hidden" name="stage" value={MERGE} />
+      ) : (
+        <Field label="Stage" hint="Leave it empty for every stage that has no rule of its own.">
+          <Input
+            name="stage"
+            list={suggestions}
+            autoComplete="off"
+            placeholder="Every stage"
+            defaultValue={rule?.stage === '*' ? '' : rule?.stage}
+          />
+        </Field>
+      )}
       <datalist id={suggestions}>
         {stages.map((stage) => (
           <option key={stage} value={stage} />
@@ -91,12 +97,16 @@ function RuleFields({ rule, members, stages }: RuleEditorProps): ReactNode {
         label="No approving your own run"
         hint="A run belongs to the person whose token started it."
       />
-      <Checkbox
-        name="forbidBypass"
-        defaultChecked={rule?.forbidBypass ?? true}
-        label="Forbid bypass"
-        hint="Otherwise “waypost approve --bypass” in a terminal skips this whole rule."
-      />
+      {isMerge ? (
+        <input type="hidden" name="forbidBypass" value="on" />
+      ) : (
+        <Checkbox
+          name="forbidBypass"
+          defaultChecked={rule?.forbidBypass ?? true}
+          label="Forbid bypass"
+          hint="Otherwise “waypost approve --bypass” in a terminal skips this whole rule."
+        />
+      )}
       <Field
         label="Remind after (minutes)"
         hint="Sent once, to the project’s notification targets."
@@ -129,7 +139,7 @@ export function RuleEditor(props: RuleEditorProps): ReactNode {
   );
   return (
     <FormDialog
-      trigger={rule ? 'Edit' : adding}
+      trigger={rule?.stage === MERGE ? 'Change' : rule ? 'Edit' : adding}
       triggerProps={rule ? { size: 'sm' } : { variant: 'primary' }}
       title={rule ? 'Edit the rule' : 'Add a rule'}
       submitLabel="Save rule"

@@ -14,7 +14,7 @@ const cache =
     ? '/var/cache/waypost-test'
     : join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'waypost-test'));
 
-const PACKAGES = { initdb: 'postgresql', weed: 'seaweedfs' };
+const PACKAGES = { initdb: 'postgresql', weed: 'seaweedfs', actionlint: 'actionlint' };
 
 /** Debian and Ubuntu keep the server's programs off PATH. */
 function debianFolders() {

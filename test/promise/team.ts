@@ -25,12 +25,16 @@ export const SHIP = { name: 'ship', run: mark('ship') };
 
 let server: TestServer;
 
+/** Teams are made on the latest one, whose database this process opens too. */
+export async function startTeamServer() {
+  server = await startServer();
+  delete process.env.DATABASE_URL;
+  process.env.WAYPOST_DATA = server.dataDir;
+  return server;
+}
+
 export function useServer() {
-  beforeAll(async () => {
-    server = await startServer();
-    delete process.env.DATABASE_URL;
-    process.env.WAYPOST_DATA = server.dataDir;
-  });
+  beforeAll(async () => void (await startTeamServer()));
   afterAll(async () => {
     await closeDatabase();
     await server.stop();

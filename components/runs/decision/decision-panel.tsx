@@ -97,7 +97,9 @@ function Asked({ view, approval }: Props): ReactNode {
         <p className="text-muted">
           {run.plan && approval.stage
             ? `Once approved, the run ${next ? `goes on to “${next.name}”` : 'completes'}.`
-            : `${run.agent} waits for your answer before it goes on.`}
+            : run.review
+              ? 'Once approved, these changes pass the check at the merge.'
+              : `${run.agent} waits for your answer before it goes on.`}
           {approval.timedOutAt &&
             ' There was no answer in time, so it stays paused: neither approved nor refused.'}
         </p>

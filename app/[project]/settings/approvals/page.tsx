@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { MergeRule } from '@/components/settings/merge-rule';
 import { Row, Rows } from '@/components/settings/rows';
 import { RuleEditor } from '@/components/settings/rule-editor';
 import { Badge } from '@/components/ui/badge';
@@ -6,6 +7,7 @@ import { Card } from '@/components/ui/card';
 import { ConfirmDialog } from '@/components/ui/confirm-dialog';
 import { Link } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
+import { MERGE } from '@/lib/domain/approval-rules';
 import { plural } from '@/lib/domain/text';
 import {
   describeRule,
@@ -23,7 +25,8 @@ export const metadata = { title: 'Approval rules' };
 
 export default async function ApprovalRulesPage({ params }: SettingsProps): Promise<ReactNode> {
   const access = await requireProject((await params).project);
-  const { id, slug, rules } = access.project;
+  const { id, slug } = access.project;
+  const rules = access.project.rules.filter(({ stage }) => stage !== MERGE);
   const isAdmin = can(access, 'admin');
   const [members, stages, targets] = await Promise.all([
     listMembers(id),
@@ -96,6 +99,7 @@ export default async function ApprovalRulesPage({ params }: SettingsProps): Prom
           )}
         </Rows>
       </Card>
+      <MergeRule project={slug} rules={access.project.rules} members={members} isAdmin={isAdmin} />
       {remindsNobody && (
         <Notice tone="warning" title="Reminders have nowhere to go.">
           <Link className="link" href={`/${slug}/settings/notifications`}>

@@ -1,5 +1,5 @@
 // Stores a project's approval rules. `decide` enforces them.
-import { hasRole } from '@/lib/domain/approval-rules';
+import { hasRole, MERGE } from '@/lib/domain/approval-rules';
 import { PAUSE_KINDS } from '@/lib/domain/asks';
 import { WaypostError } from '@/lib/domain/errors';
 import { formatDuration } from '@/lib/domain/format';
@@ -13,7 +13,8 @@ import { listMembers, type Member } from './members';
 
 const MAX_RULES = 100;
 
-const scope = (stage: string): string => (stage === '*' ? 'every stage' : `stage ${stage}`);
+const scope = (stage: string): string =>
+  stage === MERGE ? 'merges' : stage === '*' ? 'every stage' : `stage ${stage}`;
 
 export function eligibleApprovers(rule: ApprovalRule, members: readonly Member[]): Member[] {
   const isNamed = (id: string): boolean =>
