@@ -1,5 +1,6 @@
 // Whether a stage's `artifacts` name a path, with no files to look at. The server asks this of
 // patterns that a laptop wrote, so no pattern may take long.
+import type { Plan } from './model';
 
 const MOST_ALTERNATIVES = 64;
 
@@ -50,9 +51,14 @@ function names(glob: string, path: string): boolean {
   });
 }
 
-export function isDeclared(globs: readonly string[], path: string): boolean {
+function isDeclared(globs: readonly string[], path: string): boolean {
   return (
     globs.some((glob) => !glob.startsWith('!') && names(glob, path)) &&
     !globs.some((glob) => glob.startsWith('!') && names(glob.slice(1), path))
   );
+}
+
+export function isDeclaredBy(plan: Plan | undefined, path: string): boolean {
+  if (path.split(/[/\\]/).some((name) => name === '' || name === '..')) return false;
+  return plan?.stages.some(({ artifacts = [] }) => isDeclared(artifacts, path)) ?? false;
 }

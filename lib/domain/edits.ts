@@ -5,7 +5,7 @@ import type { Approval, ApprovalRule, Artifact, LedgerReader, Plan, Refusal } fr
 import type { Role } from './model';
 import { getIn } from './model/ledger';
 import { LIMITS } from './model/limits';
-import { isDeclared } from './declared-artifacts';
+import { isDeclaredBy } from './declared-artifacts';
 import { formatBytes } from './format';
 import { whatItSteers } from './steering-paths';
 
@@ -25,7 +25,7 @@ export function whyNotEditable(
   if (withheld) return 'This file was withheld, so it cannot be edited here.';
   if (bytes > LIMITS.documentBytes)
     return `Only files of up to ${formatBytes(LIMITS.documentBytes)} can be edited.`;
-  return plan?.stages.some(({ artifacts = [] }) => isDeclared(artifacts, path))
+  return isDeclaredBy(plan, path)
     ? undefined
     : 'No stage of the plan declares this file under "artifacts".';
 }
@@ -85,4 +85,13 @@ export function versionsBefore(ledger: LedgerReader, artifact: Artifact): Artifa
     if (!earlier || earlier.seq >= at.seq) return versions;
     versions.push((at = earlier));
   }
+}
+
+/** Whether something other than its reviewers' edits has changed an artifact since a pause began. */
+export function wasReplacedAt({ id, seq }: Approval, versions: readonly Artifact[]): boolean {
+  return versions.some((artifact, index) => {
+    if (artifact.seq < seq || artifact.edit?.approvalId === id) return false;
+    const before = versions.slice(0, index).findLast(({ path }) => path === artifact.path);
+    return !!before && before.blob !== artifact.blob;
+  });
 }

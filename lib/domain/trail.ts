@@ -49,8 +49,10 @@ export function isCovered(
   approved: Checkpoint,
   tree: string,
 ): boolean {
+  // What was approved is then the edited file, which the checkpoint does not hold.
+  const isEdited = approval.edits?.some(({ inWorkspace }) => inWorkspace);
   return (
-    tree === approved.snapshot?.tree ||
+    (tree === approved.snapshot?.tree && !isEdited) ||
     left.some((each) => each.approvalId === approval.id && each.tree === tree)
   );
 }

@@ -2,6 +2,7 @@
 import { relative } from 'node:path';
 import { decidersOf, shortcutWords } from '@/lib/domain/approval-rules';
 import { formatDuration } from '@/lib/domain/format';
+import { nameOf } from '@/lib/domain/identity';
 import type { Approval, Checkpoint, Price } from '@/lib/domain/model';
 import { costOf, describeCost } from '@/lib/domain/prices';
 import { redact } from '@/lib/domain/redact';
@@ -195,5 +196,7 @@ export class RunDisplay {
     this.say(
       `${did} by ${oneLine(decidersOf(approval))}${how}${comment ? `: ${oneLine(comment, 200)}` : ''}`,
     );
+    for (const { by, path } of approval.edits ?? [])
+      this.say(this.paint.dim(`  ${oneLine(nameOf(by))} edited ${oneLine(path)}`));
   }
 }

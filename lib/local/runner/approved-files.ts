@@ -1,11 +1,12 @@
 // The runner's half of the approval promise: are these the files that people were shown?
+import { standingEdits } from '@/lib/domain/edits';
 import { isWaypostError, WaypostError } from '@/lib/domain/errors';
 import type { Approval, Checkpoint } from '@/lib/domain/model';
 import { shortId } from '@/lib/domain/references';
 import { shellWord } from '@/lib/domain/text';
 import { isCovered } from '@/lib/domain/trail';
 import { hasSnapshot, resolveSnapshot } from '../snapshots/read';
-import { workingTreeAmong } from '../snapshots/same-files';
+import { isSnapshotWith, workingTreeAmong } from '../snapshots/same-files';
 import { fetchSnapshot } from '../snapshots/sharing/fetch';
 import { publishSnapshot, type BlobSink } from '../snapshots/sharing/share';
 import { hidesMoreThan } from '../snapshots/surroundings';
@@ -73,6 +74,16 @@ export function refuseOtherBranch(held: HeldRun): void {
   );
 }
 
+/** Whether the working files are those that a pause showed, with its reviewers' edits and no more. */
+export async function holdsEditsOf(
+  workspace: Workspace,
+  approval: Approval,
+  snapshotId?: string,
+): Promise<boolean> {
+  const edits = standingEdits(approval).filter(({ inWorkspace }) => inWorkspace);
+  return edits.length > 0 && !!snapshotId && isSnapshotWith(workspace, snapshotId, edits);
+}
+
 /** True for the approved files themselves, and for what the run's own attempts have since made of them. */
 export async function filesAreApproved(
   held: HeldRun,
@@ -87,13 +98,15 @@ export async function filesAreApproved(
       snapshot && isCovered(trail, approval, approved, snapshot.tree) ? snapshot.id : [],
     );
   const tree = await workingTreeAmong(workspace, covered);
-  if (!isCovered(trail, approval, approved, tree)) return false;
+  const isEdited = await holdsEditsOf(workspace, approval, approved.snapshot?.id);
+  if (!isEdited && !isCovered(trail, approval, approved, tree)) return false;
   const ownSeals = trail.left.flatMap(
     ({ approvalId, seal }) => (approvalId === approval.id && seal) || [],
   );
   if (await hidesMoreThan(workspace, approved, ownSeals)) return false;
   // An attempt that left other files had the lists checked before it began.
-  if (approval.kind === 'interactive' || tree !== approved.snapshot?.tree) return true;
+  if (approval.kind === 'interactive' || (!isEdited && tree !== approved.snapshot?.tree))
+    return true;
   await refuseFalseStart(held);
   return isListedTruly(workspace, approved);
 }

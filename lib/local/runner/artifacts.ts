@@ -1,5 +1,5 @@
 import { existsSync, lstatSync, readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import { escapePath, globSync } from 'tinyglobby';
 import { messageOf } from '@/lib/domain/errors';
 import type { EventData, PlannedStage } from '@/lib/domain/model';
@@ -68,7 +68,12 @@ export class ArtifactCollector {
     const collected = new Map<string, Collected>();
     const store = async (path: string, from: string): Promise<void> => {
       try {
-        collected.set(path, { path, ...(await workspace.blobs.putFile(join(from, path))) });
+        const stored = await workspace.blobs.putFile(join(from, path));
+        collected.set(path, {
+          path,
+          ...stored,
+          ...(from !== this.folder && { inWorkspace: true }),
+        });
       } catch (error) {
         warn(`The artifact ${path} could not be kept: ${messageOf(error)}`);
       }
@@ -104,7 +109,7 @@ export class ArtifactCollector {
       const isFile = existsSync(join(root, glob)) && statSync(join(root, glob)).isFile();
       const skipped = glob.includes('node_modules') ? ignore : [...ignore, '**/node_modules'];
       const options = { cwd: root, ignore: skipped, followSymbolicLinks: false };
-      const paths = isFile ? [glob] : globSync(glob, options).sort();
+      const paths = isFile ? [posix.normalize(glob)] : globSync(glob, options).sort();
       if (paths.length === 0 && !written.includes(glob))
         warn(`No file matches the artifact "${glob}".`);
       for (const path of paths) {

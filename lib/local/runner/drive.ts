@@ -14,6 +14,12 @@ import { filesAreApproved, refuseOtherBranch } from './approved-files';
 import { salvageArtifacts } from './artifacts';
 import { attemptStage } from './attempt';
 import { checkpointRun } from './checkpoints';
+import {
+  artifactsAreApproved,
+  editableDocuments,
+  keepLocalEdits,
+  settleDocuments,
+} from './documents';
 import { readRun, recordFacts, type DrivenRun, type HeldRun, type Operator } from './driven-run';
 import { waitForDecision } from './pause';
 import { trailOf } from './trail';
@@ -44,6 +50,8 @@ class Runner {
   private readonly env: NodeJS.ProcessEnv;
   /** Of the current stage, in this sitting. A resume gives a stage its retries afresh. */
   private failures = 0;
+  /** People may have edited documents since this runner last looked. */
+  private isUnsettled = true;
 
   constructor(
     private readonly run: DrivenRun,
@@ -72,6 +80,12 @@ class Runner {
       if (run.halted.aborted) return action.type === 'wait' ? 'left' : 'interrupted';
       if (action.type !== 'wait' && record.status !== 'running') {
         recordFacts(run, { type: 'run.resumed', data: {} });
+      }
+      if (action.type === 'wait') this.isUnsettled = true;
+      else if (this.isUnsettled) {
+        this.isUnsettled = false;
+        await settleDocuments(run);
+        continue;
       }
       const outcome = await this.perform(action, record);
       if (outcome) return stopReason(readRun(run), run.epoch) ?? outcome;
@@ -102,6 +116,7 @@ class Runner {
           sinceCheckpointId,
           stage: stage.name,
           receipts: true,
+          editable: editableDocuments(run),
         } as const;
         return void recordFacts(run, { type: 'approval.requested', data });
       }
@@ -152,10 +167,11 @@ class Runner {
   private async verify({ approval, approved, stage }: ActionOf<'verify'>): Promise<void> {
     const { run } = this;
     if (approval.kind !== 'interactive') refuseOtherBranch(run);
-    if (await filesAreApproved(run, approval, approved)) {
+    if ((await filesAreApproved(run, approval, approved)) && artifactsAreApproved(run, approval)) {
       this.state.verified = approval.id;
       return;
     }
+    await keepLocalEdits(run, approval, { ofStage: true });
     const message = `Changed after ${stage.name} was approved`;
     const about = { kind: 'stage', message, attemptId: stage.lastAttemptId } as const;
     const checkpoint = await checkpointRun(run, about, { forReview: true });

@@ -1,7 +1,8 @@
+import { sha256 } from '../store/journal/blobs';
 import type { Workspace } from '../store/workspace/workspace';
 import { capture } from './capture/capture';
 import { changesBetween } from './capture/earlier-rules';
-import { fingerprint } from './repository/file-set';
+import { FileReader, fingerprint } from './repository/file-set';
 import { writeStore } from './repository/open';
 import { loadById } from './repository/references';
 import { ifReadable } from './save';
@@ -20,5 +21,34 @@ export function workingTreeAmong(workspace: Workspace, snapshotIds: string[]): P
       if (changes?.length === 0) return fingerprint(snapshot);
     }
     return fingerprint(files);
+  });
+}
+
+/** Whether the working files are a snapshot's, but for these contents, by their SHA-256. */
+export function isSnapshotWith(
+  workspace: Workspace,
+  snapshotId: string,
+  contents: readonly { path: string; blob: string }[],
+): Promise<boolean> {
+  return writeStore(workspace, async (store) => {
+    const files = await capture(store);
+    const changes = await ifReadable(async () =>
+      changesBetween(store, await loadById(store, snapshotId), files),
+    );
+    const onlyThose = changes?.every(
+      ({ path, before, after }) =>
+        contents.some((each) => each.path === path) &&
+        before?.type === 'file' &&
+        after?.type === 'file' &&
+        before.mode === after.mode,
+    );
+    if (!onlyThose) return false;
+    const reader = await FileReader.open(store.objects, files);
+    for (const { path, blob } of contents) {
+      // An ignored file is on neither side.
+      const content = await reader.read(path);
+      if (content && sha256(content) !== blob) return false;
+    }
+    return true;
   });
 }

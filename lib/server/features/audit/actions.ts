@@ -13,6 +13,7 @@ export const AUDIT_ACTIONS = {
   'question.declined': 'decision',
   'prompt.answered': 'decision',
   'prompt.refused': 'decision',
+  'artifact.edited': 'decision',
   'run.aborted': 'decision',
   'run.told': 'message',
   'run.taken_over': 'decision',

@@ -78,6 +78,13 @@ export function auditEntryFor(event: WaypostEvent, ledger: LedgerReader): Entry 
         ? ['approval.bypassed', `Bypassed the approval of ${what}`]
         : ['approval.approved', `Approved ${what}`];
     }
+    case 'artifact.saved': {
+      const { edit, path } = event.data;
+      const isPersons = edit && event.origin?.via === 'web';
+      return isPersons
+        ? ['artifact.edited', `Edited ${path} at ${pause(edit.approvalId)}`]
+        : undefined;
+    }
     case 'run.aborted':
       return ['run.aborted', `Aborted run ${id}`];
     case 'run.told':
