@@ -9,6 +9,7 @@ import {
 import type { RoleOf, Vote } from './approval-rules';
 import { isAsk } from './asks';
 import { whyUnseen } from './edits';
+import { stageForChanges, waysBackFromPause } from './going-back';
 import { nameOf } from './identity';
 import type {
   Approval,
@@ -21,6 +22,7 @@ import type {
   LedgerReader,
   Refusal,
   Role,
+  Run,
 } from './model';
 import { isOpen } from './run-state';
 import { holdsClaim, isClosed } from './tasks';
@@ -104,6 +106,26 @@ function whyIncomplete(
     : undefined;
 }
 
+function whyNotBack(
+  run: Run,
+  approval: Approval,
+  { choice, backTo }: CommandOf<'approval.decide'>,
+): Refusal | undefined {
+  if (backTo === undefined) return undefined;
+  if (choice !== 'request_changes' || isAsk(approval) || !run.plan) {
+    return refuse('invalid', "Only a request for changes at a pipeline's pause goes to a stage.");
+  }
+  if (stageForChanges(run, approval, backTo)) return undefined;
+  const names = waysBackFromPause(run, approval)?.stages.map(({ name }) => name);
+  return refuse(
+    'invalid',
+    `The work cannot go back to "${backTo}".`,
+    names
+      ? `Name the stage that waits or an earlier one: ${names.join(', ')}.`
+      : `An older Waypost on ${run.machine} asked, and it can only run the same stage again. Name no stage.`,
+  );
+}
+
 function whyNotFromTerminal(
   { kind }: Approval,
   { forbidBypass }: ApprovalRule,
@@ -128,7 +150,7 @@ function decideApproval(
   command: CommandOf<'approval.decide'>,
   { principal, rules, roleOf }: DecideContext,
 ): Verdict {
-  const { approvalId, choice, comment, answers, key: id } = command;
+  const { approvalId, choice, comment, answers, backTo, key: id } = command;
   const approval = ledger.get('approval', approvalId);
   const run = approval && ledger.get('run', approval.stream);
   if (!approval || !run) return missing(ledger, 'approval', approvalId);
@@ -141,7 +163,7 @@ function decideApproval(
         !terminalMayApprove(run, approval) &&
         "Answer a client's own prompt in it, or in the browser.";
   if (stranger) return refuse('forbidden', stranger);
-  const incomplete = whyIncomplete(approval, command);
+  const incomplete = whyIncomplete(approval, command) ?? whyNotBack(run, approval, command);
   if (incomplete) return incomplete;
   const rule = ruleFor(rules, approval);
   const decided = (how?: { bypass?: true; counted?: string[] }): Verdict => ({
@@ -150,7 +172,14 @@ function decideApproval(
       id,
       type: 'approval.decided',
       stream: run.id,
-      data: { approvalId, choice, comment, ...(answers && { answers }), ...how },
+      data: {
+        approvalId,
+        choice,
+        comment,
+        ...(answers && { answers }),
+        ...(backTo && { backTo }),
+        ...how,
+      },
     },
   });
 

@@ -1,5 +1,6 @@
 // What a pipeline's runner does next. It follows from the records alone, so a runner that is
 // killed between any two events is replaced by one that does the same thing.
+import { afterFailure, isSentBack } from './going-back';
 import type { Approval, Attempt, Checkpoint, Run, Stage } from './model';
 import { getIn, type LedgerReader } from './model/ledger';
 import { isReworkedByAgent, pausesBefore, placeAt, type Place } from './pauses';
@@ -21,6 +22,9 @@ export type Action =
       checkpointId: string;
       sinceCheckpointId?: string;
     } & Place)
+  /** This attempt failed at a stage that loops. With `fail`, its loops are used up. */
+  | ({ type: 'go_back'; attempt: Attempt } & Place)
+  | ({ type: 'fail'; attempt: Attempt } & Place)
   | { type: 'finish' };
 
 export interface RunnerState {
@@ -53,20 +57,23 @@ export function stopReason(run: Run | undefined, epoch: number): StopReason | un
   return run.status === 'completed' ? 'completed' : undefined;
 }
 
-/** A stage that is pending though its last attempt ran to an end was sent back by `--from`. */
+/** A stage that is pending though its last attempt ran to an end runs again for `--from`, or for an earlier stage's rework. */
 function wasRewound(stage: Stage, last: Attempt | undefined): boolean {
-  return stage.status === 'pending' && !stage.reworkOf && !!last && last.status !== 'interrupted';
+  return (
+    stage.status === 'pending' && !isSentBack(stage) && !!last && last.status !== 'interrupted'
+  );
 }
 
 /** Asks about a stage's files as they are now: first a checkpoint that nobody has answered for. */
 function ask(ledger: LedgerReader, place: Place, kind: Approval['kind']): Action {
-  const { stream, checkpointId, approvalId, reworkOf } = place.stage;
+  const { stream, checkpointId, approvalId, reworkOf, earlierApprovalId } = place.stage;
   const earlier = getIn(ledger, stream, 'approval', approvalId);
   const checkpoint = getIn(ledger, stream, 'checkpoint', checkpointId);
   if (!checkpoint?.snapshot || checkpoint.id === earlier?.checkpointId) {
     return { type: 'checkpoint', ...place, forReview: true };
   }
-  const sinceCheckpointId = (earlier ?? getIn(ledger, stream, 'approval', reworkOf))?.checkpointId;
+  const seen = earlier ?? getIn(ledger, stream, 'approval', earlierApprovalId ?? reworkOf);
+  const sinceCheckpointId = seen?.checkpointId;
   return { type: 'ask', ...place, kind, checkpointId: checkpoint.id, sinceCheckpointId };
 }
 
@@ -166,14 +173,18 @@ export function nextAction(ledger: LedgerReader, runId: string, state: RunnerSta
   if (approval) return { type: 'wait', approval };
 
   const index = firstUnfinished(ledger, run);
+  const next = placeAt(ledger, run, index);
+  const last = getIn(ledger, runId, 'attempt', next?.stage.lastAttemptId);
+  // Neither starts a stage, so the files are checked only when one is about to.
+  const turn = next && afterFailure(next.planned, next.stage);
+  if (turn && last) return { type: turn, ...next, attempt: last };
   const owed = owedBefore(ledger, run, index, state);
   if (owed) return owed;
-  const next = placeAt(ledger, run, index);
   if (!next) return { type: 'finish' };
 
   const { stage } = next;
-  const last = getIn(ledger, runId, 'attempt', stage.lastAttemptId);
   if (!last) return { type: 'attempt', ...next, reason: 'first' };
   if (wasRewound(stage, last)) return { type: 'attempt', ...next, reason: 'rerun' };
-  return { type: 'attempt', ...next, reason: last.status === 'completed' ? 'feedback' : 'retry' };
+  const isRework = stage.status === 'pending' && last.status !== 'interrupted';
+  return { type: 'attempt', ...next, reason: isRework ? 'feedback' : 'retry' };
 }

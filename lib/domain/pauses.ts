@@ -1,5 +1,6 @@
 // Where a pipeline stands with the pauses that its plan asks for. The runner and the server both ask.
 import { letsRunGoOn } from './approval-rules';
+import { isSentBack } from './going-back';
 import type { Approval, LedgerReader, PlannedStage, Run, Stage } from './model';
 import { getIn, stageId } from './model/ledger';
 
@@ -55,5 +56,5 @@ export function passedWithoutApproval(ledger: LedgerReader, run: Run): string[] 
 
 /** An agent that was sent back may start on any files: they are shown again before anything follows. */
 export function isReworkedByAgent({ planned, stage }: Place): boolean {
-  return planned.run === undefined && !!planned.approval && !!stage.reworkOf;
+  return planned.run === undefined && !!planned.approval && isSentBack(stage);
 }

@@ -5,6 +5,7 @@ import {
   mayFinishRun,
   mayReportOnAttempt,
   mayRequestApproval,
+  mayRewind,
   maySaveCheckpoint,
   mayStartAttempt,
   mayTell,
@@ -51,7 +52,7 @@ const plan = {
   hash: 'exact',
   provider,
   fallback: provider,
-  stages: { ...exact('name', 'artifacts'), provider },
+  stages: { ...exact('name', 'artifacts', 'backTo'), provider },
 } as const;
 const ofAttempt = ({ attemptId }: { attemptId: string }): ['attempt', string] => [
   'attempt',
@@ -90,7 +91,7 @@ export const POLICY: { [T in EventType]: Policy<T> } = {
   },
   'run.paused': { writer: 'owner', fields: exact('reason') },
   'run.resumed': { writer: 'owner', fields: exact('mode') },
-  'run.rewound': { writer: 'owner', fields: exact('stage') },
+  'run.rewound': { writer: 'owner', when: mayRewind, fields: exact('stage', 'attemptId') },
   'run.finished': {
     writer: 'owner',
     when: mayFinishRun,
@@ -194,7 +195,7 @@ export const POLICY: { [T in EventType]: Policy<T> } = {
     when: mayRequestApproval,
     fields: {
       ...exact('kind', 'checkpointId', 'stage', 'sinceCheckpointId', 'guards'),
-      ...exact('editable', 'receipts'),
+      ...exact('editable', 'receipts', 'goesBack'),
       ...text('question', 'choices', 'questions'),
       hashed: exact('path', 'before', 'after'),
       call: exact('tool', 'paths', 'folder', 'branch'),
@@ -211,7 +212,7 @@ export const POLICY: { [T in EventType]: Policy<T> } = {
     // A bypass needs the project's rules, so it is never taken on trust.
     decision: ({ id: key, data }) => ({ ...data, type: 'approval.decide', key, bypass: false }),
     fields: {
-      ...exact('approvalId', 'choice', 'bypass', 'counted', 'imported'),
+      ...exact('approvalId', 'choice', 'bypass', 'counted', 'imported', 'backTo'),
       ...text('comment', 'answers'),
     },
   },

@@ -1,3 +1,4 @@
+import type { Run } from './model';
 import { WaypostError } from './errors';
 
 /** The eight characters that lists show. */
@@ -28,5 +29,15 @@ export function onlyMatch<T extends { id: string }>(
     'ambiguous',
     `Ambiguous ${noun} reference "${reference}". It matches:\n${candidates.join('\n')}`,
     'Give more characters of the id.',
+  );
+}
+
+/** The stage of a run's plan that a person means, by its name or its number from 1. */
+export function stageTyped({ plan }: Pick<Run, 'plan'>, typed: string): string | undefined {
+  const names = plan?.stages.map(({ name }) => name) ?? [];
+  return (
+    names.find((each) => each === typed) ??
+    names.find((each) => each.toLowerCase() === typed.toLowerCase()) ??
+    names[Number(typed) - 1]
   );
 }

@@ -85,8 +85,10 @@ export function unheardRemarks(run: Run, said: Said): Remark[] {
   });
 }
 
-/** Those that a stage gets in `WAYPOST_FEEDBACK`, because that request for changes sent it back. */
-export function isFeedbackFor({ reworkOf }: Stage, { approval, from }: Remark): boolean {
+/** Those that a stage gets in `WAYPOST_FEEDBACK`, because they sent it back. */
+export function isFeedbackFor({ reworkOf, reworkFor }: Stage, remark: Remark): boolean {
+  const { id, approval, from } = remark;
+  if (reworkFor) return id === reworkFor.commentId;
   return !!reworkOf && approval?.id === reworkOf && from !== 'votesOf';
 }
 

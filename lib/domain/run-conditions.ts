@@ -1,5 +1,6 @@
 // The states in which a run takes its owner's reports. Each gives the rule that the event would break.
 import { isAsk } from './asks';
+import { afterFailure } from './going-back';
 import { driverOf } from './identity';
 import type { EventData, EventOf, LedgerReader, Run } from './model';
 import { getIn } from './model/ledger';
@@ -64,6 +65,22 @@ export const mayFinishRun: Condition<EventOf<'run.finished'>> = (ledger, event, 
   isHeldToPlan(run, event) && event.data.status === 'completed'
     ? whyNotPast(ledger, run, Infinity)
     : undefined;
+
+/** A failure goes back only where the plan says, and only as often. */
+export const mayRewind: Condition<EventOf<'run.rewound'>> = (ledger, event, run) => {
+  const { stage, attemptId } = event.data;
+  if (!attemptId || !isHeldToPlan(run, event)) return undefined;
+  const failed = placeAt(
+    ledger,
+    run,
+    indexOf(run, getIn(ledger, run.id, 'attempt', attemptId)?.stage),
+  );
+  const isDue =
+    failed?.stage.lastAttemptId === attemptId &&
+    failed.planned.backTo === stage &&
+    afterFailure(failed.planned, failed.stage) === 'go_back';
+  return isDue ? undefined : `The plan does not send this attempt back to "${stage}".`;
+};
 
 export const mayUpdateRun: Condition<EventOf<'run.updated'>> = (_ledger, { data }, run) =>
   data.source && !run.source ? 'A run is marked as imported only when it starts.' : undefined;

@@ -1,5 +1,5 @@
 import type { Approval, Attempt, Checkpoint, LedgerReader, Run } from './model';
-import { stageId } from './model/ledger';
+import { getIn, stageId } from './model/ledger';
 import { isReworkedByAgent, pausesBefore, placeAt } from './pauses';
 
 /**
@@ -12,7 +12,14 @@ export interface Trail {
   /** An attempt that was begun here, and that has not run to its end. */
   begun?: string;
   /** The files that each attempt left, the seal of what ignore rules hid, and the approval that it ran on. */
-  left: { approvalId: string; stage: number; tree: string; seal?: string }[];
+  left: {
+    approvalId: string;
+    stage: number;
+    tree: string;
+    seal?: string;
+    /** The files of that approval, which tie it to an earlier one once the work goes back. */
+    base?: string;
+  }[];
 }
 
 const KEPT_TREES = 200;
@@ -42,9 +49,31 @@ export function rewound(trail: Trail, from: number): Trail {
   return { ...trail, begun: undefined, left: trail.left.filter(({ stage }) => stage < from) };
 }
 
+/** The files from which attempts after this approval start. An edit is no work of the run's own. */
+export function baseOf(
+  ledger: LedgerReader,
+  { stream, checkpointId, edits }: Approval,
+): string | undefined {
+  return edits ? undefined : getIn(ledger, stream, 'checkpoint', checkpointId)?.snapshot?.tree;
+}
+
+/** What attempts made of an approval's files, also past a later pause that they reached unchanged. */
+export function leftAfter(
+  { left }: Trail,
+  approval: Approval,
+  approved: Checkpoint,
+): Trail['left'] {
+  const trees = new Set(approval.edits ? [] : [approved.snapshot?.tree]);
+  return left.filter(({ approvalId, base, tree }) => {
+    const descends = approvalId === approval.id || (!!base && trees.has(base));
+    if (descends) trees.add(tree);
+    return descends;
+  });
+}
+
 /** Whether these are the approved files, or what the run's attempts have since made of them. */
 export function isCovered(
-  { left }: Trail,
+  trail: Trail,
   approval: Approval,
   approved: Checkpoint,
   tree: string,
@@ -53,7 +82,7 @@ export function isCovered(
   const isEdited = approval.edits?.some(({ inWorkspace }) => inWorkspace);
   return (
     (tree === approved.snapshot?.tree && !isEdited) ||
-    left.some((each) => each.approvalId === approval.id && each.tree === tree)
+    leftAfter(trail, approval, approved).some((each) => each.tree === tree)
   );
 }
 
@@ -63,7 +92,9 @@ export function reportedTrail(ledger: LedgerReader, run: Run, attempts: readonly
     const stage = ledger.get('stage', stageId(run.id, name));
     const approval = stage && pausesBefore(ledger, run, stage.index).at(-1)?.approval;
     const stands = tree && approval && seq > approval.seq;
-    return stands ? [{ approvalId: approval.id, stage: stage.index, tree }] : [];
+    return stands
+      ? [{ approvalId: approval.id, stage: stage.index, tree, base: baseOf(ledger, approval) }]
+      : [];
   });
   return { branch: run.branch, begun: attempts.at(-1)?.id, left: left.slice(-KEPT_TREES) };
 }

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { WaypostError } from '@/lib/domain/errors';
+import { stageForChanges } from '@/lib/domain/going-back';
 import type { Choice } from '@/lib/domain/model';
-import { shortId } from '@/lib/domain/references';
+import { shortId, stageTyped } from '@/lib/domain/references';
 import { oneLine } from '@/lib/domain/text';
 import { isLocked } from '@/lib/local/system/lock';
 import { answerApproval, openApprovalOf, refuseInsideStage } from '@/lib/local/work/runs/answer';
@@ -9,6 +10,7 @@ import type { Answer } from '@/lib/local/work/runs/answer';
 import { runPageUrl } from '@/lib/local/work/runs/describe-run';
 import { findRun } from '@/lib/local/work/runs/find-run';
 import { runnerLockPath } from '@/lib/local/work/runs/home';
+import { noAgentWarning } from '../runs/back-words';
 import { action, refusalError, type Context } from '../terminal';
 
 interface Options {
@@ -16,6 +18,7 @@ interface Options {
   stage?: string;
   bypass?: boolean;
   abort?: boolean;
+  to?: string;
 }
 
 const DID: Record<Choice, string> = {
@@ -35,7 +38,8 @@ async function decide(
   const run = await findRun(workspace, reference, 'act');
   const approval = openApprovalOf(workspace, run, stage);
   const hasRunner = isLocked(runnerLockPath(workspace, run.id));
-  const outcome = await answerApproval(workspace, approval, answer);
+  const named = answer.backTo && (stageTyped(run, answer.backTo) ?? answer.backTo);
+  const outcome = await answerApproval(workspace, approval, { ...answer, backTo: named });
   if (!outcome.ok) {
     const page = outcome.code === 'forbidden' && runPageUrl(workspace, run.id);
     throw refusalError(page ? { ...outcome, hint: `${outcome.hint ?? ''}\n${page}` } : outcome);
@@ -46,6 +50,10 @@ async function decide(
     );
 
   const { choice } = answer;
+  const backTo = choice === 'request_changes' ? stageForChanges(run, approval, named) : undefined;
+  const warning = backTo && !named && noAgentWarning(run, approval);
+  if (warning) context.warn(warning);
+  const back = backTo && backTo !== approval.stage ? ` It goes back to ${oneLine(backTo)}.` : '';
   const id = shortId(run.id);
   let next = hasRunner ? 'Its runner goes on.' : `Resume with: waypost resume ${id}`;
   if (run.owner !== workspace.id) next = `It takes effect on ${oneLine(run.machine)}.`;
@@ -59,9 +67,10 @@ async function decide(
       approvalId: approval.id,
       stage: approval.stage,
       choice,
+      backTo,
       confirmed: outcome.confirmed,
     },
-    `${DID[choice]} ${what} (run ${id}).${goesOn ? `\n${next}` : ''}`,
+    `${DID[choice]} ${what} (run ${id}).${back}${goesOn ? `\n${next}` : ''}`,
   );
 }
 
@@ -76,8 +85,12 @@ function approve(
 function reject(
   context: Context,
   reference: string,
-  { comment, abort, stage }: Options,
+  { comment, abort, stage, to }: Options,
 ): Promise<void> {
+  if (to !== undefined && (abort || !to.trim())) {
+    const cause = abort ? 'An aborted run goes back to no stage.' : '--to names no stage.';
+    throw new WaypostError('usage', cause, 'Use --to <stage> with --comment, or --abort alone.');
+  }
   if (!abort && !comment?.trim()) {
     const hint = 'Add --comment "what should change", or --abort to end the run.';
     throw new WaypostError('usage', 'The stage needs to be told what to change.', hint);
@@ -85,7 +98,7 @@ function reject(
   return decide(
     context,
     reference,
-    { choice: abort ? 'abort' : 'request_changes', comment },
+    { choice: abort ? 'abort' : 'request_changes', comment, backTo: to },
     stage,
   );
 }
@@ -104,7 +117,11 @@ export function register(program: Command): void {
     .action(action(approve));
   pauseCommand('reject', 'send a paused stage back with feedback, or abort its run')
     .option('--comment <text>', 'what should change')
+    .option('--to <stage>', "the earlier stage that should fix it (default: the stage's backTo)")
     .option('--abort', 'end the run instead')
-    .examples('waypost reject last --comment "Keep the old flag working"')
+    .examples(
+      'waypost reject last --comment "Keep the old flag working"',
+      'waypost reject last --to implement --comment "Handle an empty cart"',
+    )
     .action(action(reject));
 }

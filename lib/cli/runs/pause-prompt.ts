@@ -11,6 +11,7 @@ import { answerApproval, type Answer } from '@/lib/local/work/runs/answer';
 import { runPageUrl } from '@/lib/local/work/runs/describe-run';
 import { printDiff } from '../snapshots/print-diff';
 import type { Context } from '../terminal';
+import { noAgentWarning } from './back-words';
 import type { PauseWords } from './pause-words';
 
 type Offer = 'approve' | 'changes' | 'abort' | 'open' | 'diff' | 'quit';
@@ -99,6 +100,8 @@ async function converse(
       if (offer === 'open' && url) openInBrowser(context, url);
       for (const range of offer === 'diff' ? ranges : []) await printDiff(workspace, range);
       if (!offer || offer === 'open' || offer === 'diff') continue;
+      const warning = offer === 'changes' && record && noAgentWarning(record, approval);
+      if (warning) context.warn(warning);
       const answer = await readAnswer(offer, words, readLine);
       const outcome = answer && (await answerApproval(workspace, approval, answer));
       if (outcome?.ok) return 'answered';

@@ -89,6 +89,12 @@ export class RunDisplay {
         return this.say(
           dim(`  Retry ${report.retry} of ${report.retries} in ${formatDuration(report.delayMs)}`),
         );
+      case 'going back':
+        return this.say(
+          `  Back to ${oneLine(report.to)} ${dim(`(loop ${report.loop} of ${report.loops})`)}`,
+        );
+      case 'out of loops':
+        return this.say(dim(`  ${oneLine(report.message)}`));
       case 'drifted':
         this.say('The files have changed since they were approved, so the run asks again:');
         return report.checkpoint.snapshot && this.say(listChangedFiles(report.checkpoint.snapshot));
@@ -117,7 +123,8 @@ export class RunDisplay {
     const { run, context } = this;
     this.close();
     if (run.mode.streaming || this.verbose) {
-      const why = reason === 'feedback' ? ', with the feedback' : '';
+      const given = stage.reworkFor?.attemptId ? 'failure' : 'feedback';
+      const why = reason === 'feedback' ? `, with the ${given}` : '';
       const place = `${stage.index + 1}/${run.plan.stages.length}`;
       const again = stage.attempts > 0 ? `, attempt ${stage.attempts + 1}${why}` : '';
       this.say(
@@ -198,5 +205,6 @@ export class RunDisplay {
     );
     for (const { by, path } of approval.edits ?? [])
       this.say(this.paint.dim(`  ${oneLine(nameOf(by))} edited ${oneLine(path)}`));
+    if (decision.backTo) this.say(`  Back to ${oneLine(decision.backTo)}`);
   }
 }

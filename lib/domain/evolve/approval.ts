@@ -1,10 +1,11 @@
 import { isAsk } from '../asks';
+import { stageForChanges } from '../going-back';
 import { creditOf } from '../identity';
 import type { Approval, Choice, EventOf, EventType, Ledger } from '../model';
 import { getIn } from '../model/ledger';
 import { isOpen } from '../run-state';
 import { made, pick, via, type Reducers, type Sequenced } from './reducer';
-import { abortRun, closeAsk, moveRun, putStage, resetStages, stageNamed, updateRun } from './run';
+import { abortRun, closeAsk, moveRun, putStage, sendBack, stageNamed, updateRun } from './run';
 
 const STATUS_AFTER: Record<Choice, Approval['status']> = {
   approve: 'approved',
@@ -39,17 +40,16 @@ function endPause(
   ledger: Ledger,
   event: Sequenced<EventOf<'approval.decided'>>,
   approval: Approval,
+  backTo?: string,
 ): void {
   const stage = stageNamed(ledger, event.stream, approval.stage);
   if (stage?.approvalId === approval.id) {
-    const sentBack = event.data.choice === 'request_changes';
-    putStage(ledger, event, {
-      ...stage,
-      status: sentBack ? 'pending' : 'completed',
-      reworkOf: sentBack ? approval.id : undefined,
-    });
-    // Later stages may have run on an earlier approval of this one.
-    if (sentBack) resetStages(ledger, event, stage.index + 1);
+    if (event.data.choice === 'request_changes') {
+      sendBack(ledger, event, backTo ?? stage.name, { from: stage.name, approvalId: approval.id });
+    } else {
+      const reworked = { reworkOf: undefined, reworkFor: undefined };
+      putStage(ledger, event, { ...stage, ...reworked, status: 'completed' });
+    }
   }
   updateRun(ledger, event, (run) => {
     const openApprovalIds = run.openApprovalIds.filter((id) => id !== approval.id);
@@ -67,7 +67,7 @@ export const approvalReducers: Reducers<Extract<EventType, `approval.${string}`>
     ledger.put('approval', {
       ...pick(event.data, 'kind', 'checkpointId', 'stage', 'question', 'sinceCheckpointId'),
       ...pick(event.data, 'guards', 'call', 'choices', 'questions', 'editable', 'receipts'),
-      ...pick(event.data, 'hashed'),
+      ...pick(event.data, 'hashed', 'goesBack'),
       ...made(event),
       status: isOpen(run) ? 'open' : 'cancelled',
       votes: [],
@@ -112,20 +112,25 @@ export const approvalReducers: Reducers<Extract<EventType, `approval.${string}`>
     const { choice, comment } = event.data;
     const approval = getIn(ledger, event.stream, 'approval', event.data.approvalId);
     if (approval?.status !== 'open') return;
+    const run = ledger.get('run', event.stream);
+    const to =
+      run && choice === 'request_changes' && stageForChanges(run, approval, event.data.backTo);
+    const backTo = to && to !== approval.stage ? to : undefined;
     ledger.put('approval', {
       ...approval,
       status: STATUS_AFTER[choice],
       decision: {
         ...answer(event),
         ...pick(event.data, 'choice', 'answers', 'bypass', 'counted'),
+        ...(backTo && { backTo }),
         ...(isWithoutServer(ledger, event, approval) && {
           withoutServer: true,
-          ...(ledger.get('run', event.stream)?.source && pick(event.data, 'imported')),
+          ...(run?.source && pick(event.data, 'imported')),
         }),
       },
     });
     if (isAsk(approval)) closeAsk(ledger, event, approval.id);
-    else endPause(ledger, event, approval);
+    else endPause(ledger, event, approval, backTo);
     if (choice === 'abort') abortRun(ledger, event, comment);
     // A branch's review has no agent to go on, whatever the answer.
     else if (approval.kind === 'merge')

@@ -1,3 +1,4 @@
+import { loopsOf } from '../going-back';
 import type { Attempt, AttemptOutcome, EventOf, EventType, Stage } from '../model';
 import { getIn, stageId, type Ledger } from '../model/ledger';
 import { mergeTokens, tokensOfUsage, usageOfTokens, usedModel } from '../tokens';
@@ -141,7 +142,11 @@ export const attemptReducers: Reducers<Extract<EventType, `${'attempt' | 'log'}.
     if (ledger.get('run', event.stream)?.kind === 'pipeline') cancelAsks(ledger, event);
     const stage = stageNamed(ledger, event.stream, attempt.stage);
     if (stage?.lastAttemptId === attempt.id && !stage.approvalId) {
-      putStage(ledger, event, { ...stage, status: STAGE_AFTER[data.status] });
+      const status = STAGE_AFTER[data.status];
+      const planned = ledger.get('run', event.stream)?.plan?.stages[stage.index];
+      const isCounted = status === 'failed' && planned && loopsOf(planned) > 0;
+      const failures = isCounted && { failures: (stage.failures ?? 0) + 1 };
+      putStage(ledger, event, { ...stage, status, ...failures });
     }
     const spent = counts && usedModel(finished);
     updateRun(ledger, event, (run) => (spent ? spending(run, attempt, finished) : {}));

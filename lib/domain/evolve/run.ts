@@ -1,6 +1,7 @@
 import { accountOf, creditOf, driverOf } from '../identity';
-import type { EventType, Run, RunStatus, Stage } from '../model';
+import type { EventType, Round, Run, RunStatus, Stage } from '../model';
 import { getIn, stageId, type Ledger } from '../model/ledger';
+import { LIMITS } from '../model/limits';
 import { isDone, isFinished, nextStatus } from '../run-state';
 import { isConversation } from '../turns';
 import { made, pick, via, type Reducers, type Sequenced } from './reducer';
@@ -124,13 +125,48 @@ function drivenBy(event: Sequenced, earlier: string[] = []): Pick<Run, 'drivers'
   return driver ? { drivers: [...earlier, driver], account: accountOf(event) } : {};
 }
 
-/** The stages from this index on will run again. */
-export function resetStages(ledger: Ledger, event: Sequenced, from: number): void {
-  for (const { name } of ledger.get('run', event.stream)?.plan?.stages.slice(from) ?? []) {
-    const stage = stageNamed(ledger, event.stream, name);
-    const cleared = { checkpointId: undefined, approvalId: undefined, reworkOf: undefined };
-    if (stage) putStage(ledger, event, { ...stage, ...cleared, status: 'pending' });
+function stagesFrom(ledger: Ledger, runId: string, from: number): Stage[] {
+  const planned = ledger.get('run', runId)?.plan?.stages.slice(from) ?? [];
+  return planned.flatMap(({ name }) => stageNamed(ledger, runId, name) ?? []);
+}
+
+const UNCOUNTED = { failures: undefined, loopsUsed: undefined };
+
+function toRunAgain(stage: Stage): Stage {
+  const rework = { reworkOf: undefined, reworkFor: undefined, earlierApprovalId: undefined };
+  const results = { checkpointId: undefined, approvalId: undefined };
+  return { ...stage, ...rework, ...results, ...UNCOUNTED, status: 'pending' };
+}
+
+/** `loop` is set where a failure goes back by itself. A person's word gives the loops afresh. */
+export type Cause = Pick<Round, 'from' | 'approvalId' | 'attemptId' | 'commentId' | 'loop'>;
+
+/**
+ * Gives the stage `to` its work to do over. It and all later stages run again, and each of their
+ * pauses asks again. The run's status is the caller's to move.
+ */
+export function sendBack(ledger: Ledger, event: Sequenced, to: string, cause: Cause): void {
+  const { from, approvalId, loop } = cause;
+  const [target, source] = [to, from].map((name) => stageNamed(ledger, event.stream, name));
+  if (!target || !source || target.index > source.index) return;
+  const isRound = !approvalId || to !== from;
+  for (const stage of [target, ...stagesFrom(ledger, event.stream, target.index + 1)]) {
+    const next = toRunAgain(stage);
+    // Its page links to the request until the stage starts again.
+    if (!isRound && stage.name === to)
+      Object.assign(next, pick(stage, 'checkpointId', 'approvalId'));
+    if (isRound)
+      next.earlierApprovalId = stage.approvalId ?? stage.reworkOf ?? stage.earlierApprovalId;
+    if (loop) next.loopsUsed = stage.name === from ? loop : stage.loopsUsed;
+    if (stage.name === to && approvalId) next.reworkOf = approvalId;
+    else if (stage.name === to) next.reworkFor = pick(cause, 'attemptId', 'commentId');
+    putStage(ledger, event, next);
   }
+  if (!isRound) return;
+  updateRun(ledger, event, ({ rounds = [] }) => {
+    const round = { ...made(event), ...cause, to, number: (rounds.at(-1)?.number ?? 1) + 1 };
+    return { rounds: [...rounds, round].slice(-LIMITS.rounds) };
+  });
 }
 
 export const runReducers: Reducers<Extract<EventType, `run.${string}`>> = {
@@ -189,13 +225,25 @@ export const runReducers: Reducers<Extract<EventType, `run.${string}`>> = {
     const from = planned.findIndex(({ name }) => name === event.data.stage);
     if (from < 0) return;
     cancelApprovals(ledger, event);
-    resetStages(ledger, event, from);
+    const failed = getIn(ledger, event.stream, 'attempt', event.data.attemptId);
+    const source = stageNamed(ledger, event.stream, failed?.stage);
+    if (failed && source) {
+      const loop = (source.loopsUsed ?? 0) + 1;
+      sendBack(ledger, event, event.data.stage, { from: source.name, attemptId: failed.id, loop });
+    } else {
+      for (const stage of stagesFrom(ledger, event.stream, from))
+        putStage(ledger, event, toRunAgain(stage));
+    }
     moveRun(ledger, event, event.type, 'paused', { pauseReason: 'interrupted' });
   },
 
   'run.finished'(ledger, event) {
     const { status, error } = event.data;
     cancelApprovals(ledger, event);
+    // Whoever resumes a failed run gives it its loops afresh, and the failed stage runs first.
+    for (const stage of stagesFrom(ledger, event.stream, 0)) {
+      if (stage.failures ?? stage.loopsUsed) putStage(ledger, event, { ...stage, ...UNCOUNTED });
+    }
     moveRun(ledger, event, event.type, status, { endedAt: event.at, error });
   },
 

@@ -15,6 +15,8 @@ export const commandSchema = z.discriminatedUnion('type', [
     comment: v.text.optional(),
     answers: answersSchema.optional(),
     bypass: z.boolean().optional(),
+    /** The stage that a request for changes goes to. */
+    backTo: v.name.optional(),
     /** The artifact of the latest edit that the reader saw. A yes needs it, once there is one. */
     seenEdit: v.id.optional(),
   }),

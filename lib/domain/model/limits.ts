@@ -10,6 +10,8 @@ export const LIMITS = {
   batchEvents: 500,
   nesting: 32,
   /** In one profile. */
+  /** How many of a run's latest rounds its record lists. */
+  rounds: 200,
   stages: 1000,
   /** One artifact or shared file. */
   blobBytes: 2048 * MIB,

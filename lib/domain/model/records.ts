@@ -13,6 +13,20 @@ const made = { ...base, by: v.creditSchema, at: v.time };
 
 const savedFiles = z.object({ checkpointId: v.id, id: v.gitId, tree: v.gitId });
 
+/** Why work went back: a request for changes, or a failed attempt and what a person said of it. */
+const cause = { attemptId: v.id.optional(), commentId: v.id.optional() };
+const roundSchema = z.object({
+  ...made,
+  ...cause,
+  approvalId: v.id.optional(),
+  /** From 2: the first pass through the stages is round 1. */
+  number: v.count,
+  from: v.name,
+  to: v.name,
+  /** Which of its stage's `loops` a failure used. */
+  loop: v.count.optional(),
+});
+
 export const runSchema = runEvents['run.started'].extend({
   ...base,
   status: v.runStatusSchema,
@@ -31,6 +45,8 @@ export const runSchema = runEvents['run.started'].extend({
   stageCount: v.count,
   stagesDone: v.count,
   currentStage: v.name.optional(),
+  /** Each time that the work went back, but for a request that ran only its own stage again. */
+  rounds: z.array(roundSchema).optional(),
   /** Those that pause it. */
   openApprovalIds: z.array(v.id),
   openAskIds: z.array(v.id).optional(),
@@ -85,6 +101,13 @@ export const stageSchema = z.object({
   approvalId: v.id.optional(),
   /** The approval that sent the stage back, until the stage is approved. */
   reworkOf: v.id.optional(),
+  /** In its place, when a failure sent the stage back. */
+  reworkFor: z.object(cause).optional(),
+  /** The approval that it had before the work went back past it. */
+  earlierApprovalId: v.id.optional(),
+  /** For a stage that loops: its failures in a row, and how often one has gone back. */
+  failures: v.count.optional(),
+  loopsUsed: v.count.optional(),
 });
 
 export const attemptSchema = z.object({
@@ -168,6 +191,8 @@ export const approvalSchema = runEvents['approval.requested'].extend({
       choice: v.choiceSchema,
       answers: answersSchema.optional(),
       bypass: z.boolean().optional(),
+      /** The earlier stage that a request for changes went to. */
+      backTo: v.name.optional(),
       counted: z.array(z.string()).optional(),
       /** An approval that no server weighed, which is no review. */
       withoutServer: z.literal(true).optional(),
@@ -219,6 +244,7 @@ export const lessonSchema = shared['lesson.proposed'].extend({
 export const tombstoneSchema = z.object({ ...made, subject: v.subjectSchema });
 
 export type Run = z.infer<typeof runSchema>;
+export type Round = z.infer<typeof roundSchema>;
 export type Stage = z.infer<typeof stageSchema>;
 export type Attempt = z.infer<typeof attemptSchema>;
 export type LogChunk = z.infer<typeof logChunkSchema>;

@@ -47,8 +47,8 @@ export const runEvents = {
   }),
   'run.paused': z.object({ reason: v.pauseReasonSchema }),
   'run.resumed': z.object({ mode: v.modeSchema.optional() }),
-  /** A person asked for this stage and the later ones to run again. */
-  'run.rewound': z.object({ stage: v.name }),
+  /** This stage and the later ones run again: a person asked, or this attempt's failure loops back. */
+  'run.rewound': z.object({ stage: v.name, attemptId: v.id.optional() }),
   'run.finished': z.object({ status: z.enum(['completed', 'failed']), error: v.text.optional() }),
   'run.aborted': z.object({ reason: v.text.optional() }),
   /** A person took a failed or disconnected run out of the inbox. */
@@ -192,6 +192,8 @@ export const runEvents = {
     editable: z.array(v.id).max(LIMITS.documents).optional(),
     /** The run's machine will say when the reviewers' words have reached an agent. */
     receipts: z.literal(true).optional(),
+    /** The run's machine can take a request for changes to an earlier stage. */
+    goesBack: z.literal(true).optional(),
     /** `merge`: the changes that its diff cannot show. */
     hashed: hashedChangesSchema.optional(),
     ...askFields,
@@ -205,6 +207,8 @@ export const runEvents = {
     comment: v.text.optional(),
     answers: answersSchema.optional(),
     bypass: z.boolean().optional(),
+    /** The stage that a request for changes goes to, in place of the plan's choice. */
+    backTo: v.name.optional(),
     /** The accounts whose approvals met the rule. */
     counted: z.array(z.string()).optional(),
     /** An archive's word that the server which it came from granted this. */

@@ -64,6 +64,9 @@ export const plannedStageSchema = z.object({
   timeout: count.optional(),
   retries: count.optional(),
   retryDelay: count.optional(),
+  /** Where a failure, up to `loops` times, or a request for changes sends the work. */
+  backTo: name.optional(),
+  loops: count.optional(),
 });
 export type PlannedStage = z.infer<typeof plannedStageSchema>;
 

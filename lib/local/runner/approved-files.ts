@@ -4,7 +4,7 @@ import { isWaypostError, WaypostError } from '@/lib/domain/errors';
 import type { Approval, Checkpoint } from '@/lib/domain/model';
 import { shortId } from '@/lib/domain/references';
 import { shellWord } from '@/lib/domain/text';
-import { isCovered } from '@/lib/domain/trail';
+import { isCovered, leftAfter } from '@/lib/domain/trail';
 import { hasSnapshot, resolveSnapshot } from '../snapshots/read';
 import { isSnapshotWith, workingTreeAmong } from '../snapshots/same-files';
 import { fetchSnapshot } from '../snapshots/sharing/fetch';
@@ -100,9 +100,7 @@ export async function filesAreApproved(
   const tree = await workingTreeAmong(workspace, covered);
   const isEdited = await holdsEditsOf(workspace, approval, approved.snapshot?.id);
   if (!isEdited && !isCovered(trail, approval, approved, tree)) return false;
-  const ownSeals = trail.left.flatMap(
-    ({ approvalId, seal }) => (approvalId === approval.id && seal) || [],
-  );
+  const ownSeals = leftAfter(trail, approval, approved).flatMap(({ seal }) => seal ?? []);
   if (await hidesMoreThan(workspace, approved, ownSeals)) return false;
   // An attempt that left other files had the lists checked before it began.
   if (approval.kind === 'interactive' || (!isEdited && tree !== approved.snapshot?.tree))

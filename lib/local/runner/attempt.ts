@@ -19,6 +19,7 @@ import { recordFacts, type DrivenRun, type Fact } from './driven-run';
 import { buildPrompt, feedbackOf } from './prompt';
 import { runPrompt } from './providers';
 import { heardFacts, remarksForAttempt } from './remarks';
+import { feedbackOfFailure, setbackOf } from './rework';
 import { noteWhatWasLeft, updateTrail } from './trail';
 
 type Ending = Omit<EventData<'attempt.finished'>, 'attemptId'>;
@@ -147,7 +148,7 @@ export async function attemptStage(
   const [attemptId, number] = [randomUUID(), stage.attempts + 1];
 
   const artifacts = new ArtifactCollector(run, planned);
-  const feedback = feedbackFor(run, stage);
+  const feedback = feedbackFor(run, stage) || feedbackOfFailure(workspace, stage);
   const remarks = remarksForAttempt(run, record, { planned, stage });
   const input =
     planned.run ??
@@ -159,6 +160,7 @@ export async function attemptStage(
       artifacts: artifacts.earlier,
       remarks,
       failed: lastFailure(run, stage),
+      setback: setbackOf(workspace, stage),
     });
   const started = {
     stage: stage.name,

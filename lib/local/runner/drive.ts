@@ -2,7 +2,9 @@
 import { rmSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { messageOf, WaypostError } from '@/lib/domain/errors';
+import { afterFailure, loopsOf } from '@/lib/domain/going-back';
 import type { Attempt, Run } from '@/lib/domain/model';
+import { stageId } from '@/lib/domain/model/ledger';
 import { nextAction, stopReason } from '@/lib/domain/next-action';
 import type { Action, RunnerState, StopReason } from '@/lib/domain/next-action';
 import { shortId } from '@/lib/domain/references';
@@ -117,12 +119,22 @@ class Runner {
           stage: stage.name,
           receipts: true,
           editable: editableDocuments(run),
+          goesBack: true,
         } as const;
         return void recordFacts(run, { type: 'approval.requested', data });
       }
       case 'wait': {
         const end = await waitForDecision(run, this.follower, action.approval, this.skipsPauses);
         return end === 'decided' ? undefined : end;
+      }
+      case 'go_back':
+        return this.goBack(action);
+      case 'fail': {
+        const { planned, attempt } = action;
+        const times = loopsOf(planned) === 1 ? 'once' : `${loopsOf(planned)} times`;
+        const message = `The work had gone back to "${planned.backTo}" ${times}, which is its limit.`;
+        run.operator.report({ type: 'out of loops', message });
+        return this.fail(attempt, message);
       }
       case 'finish':
         return void recordFacts(run, { type: 'run.finished', data: { status: 'completed' } });
@@ -140,27 +152,44 @@ class Runner {
     }
     const { defaultMaxRetries, defaultRetryDelay } = run.settings.execution.stages.retry;
     const { retries = defaultMaxRetries, retryDelay: delayMs = defaultRetryDelay } = action.planned;
-    this.failures += 1;
-    if (this.failures > retries) return this.fail(attempt);
-    run.operator.report({ type: 'retrying', retry: this.failures, retries, delayMs });
+    // A stage that loops has its failures in its record, and `nextAction` goes by those.
+    const stage = run.workspace.journal.get('stage', action.stage.id);
+    if (stage && afterFailure(action.planned, stage)) return;
+    const retry = stage?.failures ?? (this.failures += 1);
+    if (retry > retries) return this.fail(attempt);
+    run.operator.report({ type: 'retrying', retry, retries, delayMs });
     // A halt cuts the wait short, and the loop then sees it.
     await delay(Math.min(delayMs, LONGEST_TIMER_MS), undefined, { signal: run.halted }).catch(
       () => {},
     );
   }
 
-  private async fail({ id: attemptId, stage, error = '' }: Attempt): Promise<Outcome> {
+  /** What the stage got done is worth keeping, but its failure is the news. */
+  private async saveFailure({ id: attemptId, stage }: Attempt): Promise<void> {
     const { run } = this;
-    if (this.state.saves) {
-      // What the stage got done is worth keeping, but its failure is the news.
-      await checkpointRun(run, {
-        kind: 'stage',
-        message: `After ${stage} failed`,
-        attemptId,
-      }).catch((cause) => run.operator.report({ type: 'warning', message: messageOf(cause) }));
-    }
-    const data = { status: 'failed', error: `Stage "${stage}" failed. ${error}`.trim() } as const;
-    recordFacts(run, { type: 'run.finished', data });
+    const isSaved = run.workspace.journal.get('stage', stageId(run.id, stage))?.checkpointId;
+    if (!this.state.saves || isSaved) return;
+    await checkpointRun(run, { kind: 'stage', message: `After ${stage} failed`, attemptId }).catch(
+      (cause) => run.operator.report({ type: 'warning', message: messageOf(cause) }),
+    );
+  }
+
+  private async goBack({ planned, stage, attempt }: ActionOf<'go_back'>): Promise<void> {
+    const { run } = this;
+    const to = planned.backTo ?? planned.name;
+    await this.saveFailure(attempt);
+    if (!recordFacts(run, { type: 'run.rewound', data: { stage: to, attemptId: attempt.id } }))
+      return;
+    const loop = (stage.loopsUsed ?? 0) + 1;
+    run.operator.report({ type: 'going back', to, loop, loops: loopsOf(planned) });
+  }
+
+  private async fail(attempt: Attempt, more?: string): Promise<Outcome> {
+    await this.saveFailure(attempt);
+    const error = [`Stage "${attempt.stage}" failed.`, attempt.error, more]
+      .filter(Boolean)
+      .join(' ');
+    recordFacts(this.run, { type: 'run.finished', data: { status: 'failed', error } });
     return 'failed';
   }
 

@@ -37,6 +37,8 @@ export type Report =
   | { type: 'stage ended'; attempt: Attempt; artifacts: number; logEnd: string; logPath?: string }
   | { type: 'checkpoint'; checkpoint: Checkpoint }
   | { type: 'retrying'; retry: number; retries: number; delayMs: number }
+  | { type: 'going back'; to: string; loop: number; loops: number }
+  | { type: 'out of loops'; message: string }
   | { type: 'drifted'; checkpoint: Checkpoint }
   | { type: 'waiting'; approval: Approval }
   | { type: 'decided'; approval: Approval }

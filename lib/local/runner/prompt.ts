@@ -9,6 +9,7 @@ import {
 } from '@/lib/domain/remarks';
 import { plainText } from '@/lib/domain/text';
 import { abridge } from './abridge';
+import type { Setback } from './rework';
 
 /** Shared by all earlier stages, so that a long pipeline still fits a model's context. */
 const EARLIER_OUTPUT_CHARS = 120_000;
@@ -30,6 +31,8 @@ export interface PromptParts extends Place {
   remarks: readonly Remark[];
   /** The failed attempt that this one retries, and the output of its gate if that failed. */
   failed?: { attempt: Attempt; gateLog?: string };
+  /** The failure, mostly a later stage's, that sent the work back here. */
+  setback?: Setback;
 }
 
 function earlierOutputs(ledger: LedgerReader, { run, stage }: PromptParts): string[] {
@@ -43,8 +46,18 @@ function earlierOutputs(ledger: LedgerReader, { run, stage }: PromptParts): stri
   return finished.map(({ name, output }) => `## ${name}\n\n${abridge(plainText(output), share)}`);
 }
 
+function aboutSetback({ plan }: Run, { attempt, output }: Setback): (string | undefined)[] {
+  const { run: command } = plan?.stages.find(({ name }) => name === attempt.stage) ?? {};
+  return [
+    'Your earlier work is in the files. Mend the cause of this failure, and that stage will run again.',
+    command && `It ran: ${abridge(command.trim(), FAILURE_CHARS)}`,
+    attempt.error,
+    output,
+  ];
+}
+
 export function buildPrompt(ledger: LedgerReader, parts: PromptParts): string {
-  const { run, planned, stage, artifactsFolder, artifacts, remarks, failed } = parts;
+  const { run, planned, stage, artifactsFolder, artifacts, remarks, failed, setback } = parts;
   const section = (title: string, ...bodies: (string | undefined | false)[]): string => {
     const body = bodies.filter(Boolean).join('\n\n').trim();
     return body && `# ${title}\n\n${body}`;
@@ -71,6 +84,11 @@ export function buildPrompt(ledger: LedgerReader, parts: PromptParts): string {
     ),
     section('What people have said about this run', listRemarks(others)),
     section('A reviewer sent your last result back', listRemarks(feedback)),
+    setback &&
+      section(
+        `The work came back to you, because stage "${setback.attempt.stage}" failed`,
+        ...aboutSetback(run, setback),
+      ),
     section(
       'Your last try failed',
       failed?.attempt.error,

@@ -1,4 +1,5 @@
 // What an attempt is told of people's words, and how they come to count as heard.
+import { isSentBack } from '@/lib/domain/going-back';
 import type { Run } from '@/lib/domain/model';
 import type { Place } from '@/lib/domain/pauses';
 import { isFeedbackFor, receiptsFor, remarksIn, unheardRemarks } from '@/lib/domain/remarks';
@@ -16,7 +17,7 @@ export function remarksForAttempt(
   { planned, stage }: Place,
 ): Remark[] {
   const isAgent = planned.run === undefined;
-  if (!isAgent && !stage.reworkOf) return [];
+  if (!isAgent && !isSentBack(stage)) return [];
   const said = saidOn(workspace, run.id);
   const unheard = unheardRemarks(run, said);
   if (!isAgent) return unheard.filter((remark) => isFeedbackFor(stage, remark));

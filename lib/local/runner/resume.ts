@@ -2,7 +2,7 @@ import { codeOf, WaypostError } from '@/lib/domain/errors';
 import { nameOf, personOf } from '@/lib/domain/identity';
 import type { ChangedPath, Plan, Run } from '@/lib/domain/model';
 import { firstUnfinished } from '@/lib/domain/next-action';
-import { shortId } from '@/lib/domain/references';
+import { shortId, stageTyped } from '@/lib/domain/references';
 import { rewound } from '@/lib/domain/trail';
 import { hasSnapshot } from '../snapshots/read';
 import { changesSince } from '../snapshots/save';
@@ -128,10 +128,7 @@ export function takeUpRun(
 /** The stage that `--from` names, by its name or its number from 1. */
 export function stageToRerun({ journal }: Workspace, run: Run, typed: string): string {
   const names = planToResume(run).stages.map(({ name }) => name);
-  const name =
-    names.find((each) => each === typed) ??
-    names.find((each) => each.toLowerCase() === typed.toLowerCase()) ??
-    names[Number(typed) - 1];
+  const name = stageTyped(run, typed);
   if (name === undefined) {
     const message = `Run ${shortId(run.id)} has no stage "${typed}".`;
     throw new WaypostError('not_found', message, `Its stages are: ${names.join(', ')}.`);

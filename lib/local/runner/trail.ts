@@ -1,7 +1,14 @@
 // Keeps a run's trail in its home.
 import type { Attempt, Run } from '@/lib/domain/model';
 import { hasPauses } from '@/lib/domain/pauses';
-import { approvalBehind, ended, reportedTrail, withLeft, type Trail } from '@/lib/domain/trail';
+import {
+  approvalBehind,
+  baseOf,
+  ended,
+  reportedTrail,
+  withLeft,
+  type Trail,
+} from '@/lib/domain/trail';
 import { workingTree } from '../snapshots/save';
 import { hiddenSeal } from '../snapshots/surroundings';
 import { gitBranch } from '../store/workspace/git';
@@ -50,12 +57,16 @@ export async function noteWhatWasLeft(
   const run = hasMoved || hasPauses(held) ? readRun(held) : undefined;
   if (!run) return undefined;
   if (hasMoved) adoptBranch(workspace, { ...run, epoch: held.epoch });
-  const approvalId = approvalBehind(workspace.journal, run, stage)?.id;
+  const approval = approvalBehind(workspace.journal, run, stage);
+  const [approvalId, base] = approval ? [approval.id, baseOf(workspace.journal, approval)] : [];
   // If the files cannot be read, the check before the next attempt says why.
   const tree = approvalId && (await workingTree(workspace).catch(() => undefined));
   const seal = tree && (await hiddenSeal(workspace, run).catch(() => undefined));
   updateTrail(held, (trail) =>
-    ended(approvalId && tree ? withLeft(trail, { approvalId, stage, tree, seal }) : trail, status),
+    ended(
+      approvalId && tree ? withLeft(trail, { approvalId, stage, tree, seal, base }) : trail,
+      status,
+    ),
   );
   return tree;
 }

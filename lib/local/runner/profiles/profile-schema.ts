@@ -6,7 +6,7 @@ import { LIMITS } from '@/lib/domain/model/limits';
 import * as v from '@/lib/domain/model/values';
 import { PROVIDER_NAMES, providerNamed } from '@/lib/domain/providers';
 import { oneLine } from '@/lib/domain/text';
-import { nearest } from './spelling';
+import { nearest, resembles } from './spelling';
 
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 const DEFAULT_PROMPT = 'Carry out the task.';
@@ -113,6 +113,8 @@ const WORK = {
   timeout: time,
   retries: count,
   retryDelay: time,
+  backTo: words(v.name).transform((text) => oneLine(text)),
+  loops: count,
 } satisfies {
   [K in Exclude<keyof v.PlannedStage, 'name' | 'provider'>]-?: z.ZodType<v.PlannedStage[K]>;
 };
@@ -154,6 +156,32 @@ export const profileKeys = z
   )
   .partial();
 
+function checkLoop(
+  ctx: z.RefinementCtx,
+  stages: readonly v.PlannedStage[],
+  index: number,
+  at: PropertyKey[],
+): void {
+  const { name, backTo, loops } = stages[index] as v.PlannedStage;
+  if (backTo === undefined) {
+    const hint = 'Add "backTo: <an earlier stage>", or use "retries" to run this stage again.';
+    if (loops !== undefined) refuse(ctx, 'needs a "backTo".', hint, ...at, 'loops');
+    return;
+  }
+  const names = stages.map((each) => each.name);
+  const target = names.indexOf(backTo);
+  if (target >= 0 && target <= index) return;
+  const earlier = names.slice(0, index);
+  const hint =
+    index === 0
+      ? `No stage comes before "${name}". Remove "backTo".`
+      : `Name an earlier stage: ${oneLine(earlier.join(', '), 200)}.`;
+  const meant = target < 0 && earlier.find((each) => resembles(backTo, each));
+  const fault = target < 0 ? 'is no stage of this profile' : `comes after "${name}"`;
+  const message = `names "${backTo}", which ${fault}.${meant ? ` Did you mean "${meant}"?` : ''}`;
+  refuse(ctx, message, hint, ...at, 'backTo');
+}
+
 export const profileSchema = profileKeys.transform((profile, ctx): Omit<v.Plan, 'hash'> => {
   const {
     stages: listed,
@@ -173,6 +201,7 @@ export const profileSchema = profileKeys.transform((profile, ctx): Omit<v.Plan, 
   ];
   stages.forEach(({ name, run, prompt, provider: own }, index) => {
     const at = listed ? ['stages', index] : [];
+    checkLoop(ctx, stages, index, at);
     if (stages.findIndex((other) => other.name === name) < index) {
       refuse(ctx, `Two stages are named "${name}".`, 'Rename one of them.', ...at);
     } else if (run && prompt) {

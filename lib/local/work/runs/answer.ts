@@ -10,6 +10,7 @@ export interface Answer {
   choice: Choice;
   comment?: string;
   bypass?: boolean;
+  backTo?: string;
 }
 
 /** A stage is the work that waits to be judged, so it cannot be the judge. */
