@@ -20,6 +20,7 @@ export const ROUTES: Table = {
   token: ['GET /api/v1/token'],
   view: [
     `GET ${UI}/artifacts/[artifactId]`,
+    `GET ${UI}/artifacts/[artifactId]/text`,
     `GET ${UI}/audit`,
     `GET ${UI}/diffs`,
     `GET ${UI}/diffs/comments`,
@@ -92,6 +93,7 @@ export const ACTIONS: Table = {
     'deleteRun',
     'deleteTask',
     'dismissRuns',
+    'editDocument',
     'editTask',
     'pickUpHandoff',
     'reassignTask',

@@ -6,8 +6,9 @@ import {
   ShieldAlert,
   StickyNote,
 } from 'lucide-react';
-import type { ReactNode } from 'react';
-import { attemptHref, changesHref, entryHref } from '@/components/runs/links';
+import { Fragment, type ReactNode } from 'react';
+import { ArrivalMark } from '@/components/runs/arrival';
+import { artifactHref, attemptHref, changesHref, entryHref } from '@/components/runs/links';
 import type { RunView } from '@/components/runs/run-view';
 import { askOf, outcomeOf } from '@/components/runs/wording';
 import { NoteParts } from '@/components/tasks/note-parts';
@@ -26,6 +27,7 @@ import {
   ownChangesOf,
 } from '@/lib/domain/own-changes';
 import { shortId } from '@/lib/domain/references';
+import { arrivalOf, remarkOfComment, remarksOfAnswers } from '@/lib/domain/remarks';
 import { oneLine, plural } from '@/lib/domain/text';
 
 interface EntryProps {
@@ -188,7 +190,7 @@ export function ApprovalEntry({
   view: RunView;
   approval: Approval;
 }): ReactNode {
-  const { id, at, status, decision, votes, timedOutAt } = approval;
+  const { id, at, status, decision, edits = [], timedOutAt } = approval;
   const waiting = `${timedOutAt ? 'No answer yet' : 'Waiting for a person'}: ${askOf(approval)}`;
   const icon = shortcutOf(approval) ? (
     <ShieldAlert className="text-warning" />
@@ -203,16 +205,28 @@ export function ApprovalEntry({
       icon={icon}
       heading={outcomeOf(approval) ?? waiting}
     >
-      {votes.map(
-        ({ by, at, comment }) => comment && <Words key={at}>{`${nameOf(by)}: ${comment}`}</Words>,
-      )}
-      {decision?.comment && <Words>{decision.comment}</Words>}
+      {edits.map(({ artifactId, by, path }) => (
+        <Link
+          key={artifactId}
+          href={artifactHref(view.href, artifactId)}
+          className="link self-start text-xs wrap-anywhere"
+        >
+          {nameOf(by)} edited {path}
+        </Link>
+      ))}
+      {remarksOfAnswers(approval).map((remark, index) => (
+        <Fragment key={index}>
+          <Words>{(remark.from === 'votesOf' ? `${nameOf(remark.by)}: ` : '') + remark.body}</Words>
+          {remark.choice !== 'abort' && <ArrivalMark arrival={arrivalOf(remark, view)} />}
+        </Fragment>
+      ))}
     </Entry>
   );
 }
 
 export function CommentEntry({ view, comment }: { view: RunView; comment: Comment }): ReactNode {
   const { id, at, by, via, body, note, anchor } = comment;
+  const remark = remarkOfComment(comment, view);
   const heading = (
     <>
       <b className="font-medium">{nameOf(by)}</b> {anchor ? 'commented on ' : 'left a note'}
@@ -230,6 +244,7 @@ export function CommentEntry({ view, comment }: { view: RunView; comment: Commen
   return (
     <Entry view={view} id={id} at={at} icon={<MessageSquare />} heading={heading}>
       {note ? <NoteParts note={note} className={BOX} /> : <Words>{body}</Words>}
+      <ArrivalMark arrival={remark && arrivalOf(remark, view)} />
     </Entry>
   );
 }

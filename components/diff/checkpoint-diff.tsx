@@ -1,21 +1,16 @@
 'use client';
 
-import { useQuery } from '@tanstack/react-query';
 import { useEffect, useMemo, useState, type ReactNode } from 'react';
-import { fetchJson } from '@/components/live/fetch-json';
 import { changesHref, runHref } from '@/components/runs/links';
 import { ErrorNotice, Notice } from '@/components/ui/notice';
 import { Skeleton } from '@/components/ui/skeleton';
-import type { DiffComments, LineComment } from '@/lib/server/features/diffs/types';
 import { DiffView } from './diff-view';
-import { commentsKey } from './line-drafts';
-import { ReviewContext, type Review } from './review';
+import { useLineComments } from './line-drafts';
+import { isOnDocument, ReviewContext, type DocumentsAbove, type Review } from './review';
 import { hashOf, parseHash, type Target } from './target';
 import { useSummary } from './use-summary';
 import { useViewed } from './use-viewed';
 import './diff.css';
-
-const NO_COMMENTS: LineComment[] = [];
 
 interface Props {
   /** The project's slug. */
@@ -24,7 +19,7 @@ interface Props {
   /** By default, the run's snapshot before `toCheckpointId`. */
   fromCheckpointId?: string;
   toCheckpointId: string;
-  /** Comments then reach the agent if this approval ends in a request for changes. */
+  /** Comments then belong to this review. */
   approvalId?: string;
   /** The diff is the page, so the address follows the file or line that is chosen. */
   fullPage?: boolean;
@@ -32,6 +27,7 @@ interface Props {
   flagged?: string[];
   /** Files that are not the run's own work. Never for a review, which must show all. */
   leftOut?: string[];
+  documents?: DocumentsAbove;
 }
 
 function useTarget(fullPage: boolean): [Target | undefined, Review['select']] {
@@ -62,6 +58,7 @@ function Diff(props: Props): ReactNode {
     approvalId,
     fullPage = false,
     leftOut,
+    documents,
   } = props;
   const range = { from: fromCheckpointId, to };
   const { data: whole, error } = useSummary(project, range);
@@ -71,11 +68,11 @@ function Diff(props: Props): ReactNode {
     return { ...whole, files: whole.files.filter(({ path }) => !paths.has(path)) };
   }, [whole, leftOut]);
   const viewed = useViewed(project, runId, range, summary?.state === 'ready');
-  const said = useQuery({
-    queryKey: commentsKey(runId),
-    queryFn: ({ signal }) =>
-      fetchJson<DiffComments>(`/api/ui/${project}/diffs/comments?run=${runId}`, signal),
-  });
+  const said = useLineComments(project, runId);
+  const comments = useMemo(
+    () => (said.data?.comments ?? []).filter((comment) => !isOnDocument(documents, comment)),
+    [said.data, documents],
+  );
   const [target, select] = useTarget(fullPage);
 
   const from = summary?.from;
@@ -101,7 +98,8 @@ function Diff(props: Props): ReactNode {
       <ErrorNotice error={said.error ?? viewed.error} />
       <DiffView
         summary={summary}
-        comments={said.data?.comments ?? NO_COMMENTS}
+        comments={comments}
+        documents={documents}
         viewed={viewed}
         target={target}
         fullPage={fullPage}

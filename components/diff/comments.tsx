@@ -1,5 +1,6 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
+import { ArrivalMark } from '@/components/runs/arrival';
 import { Avatar } from '@/components/ui/avatar';
 import { Button } from '@/components/ui/button';
 import { CopyLink } from '@/components/ui/copy-button';
@@ -16,7 +17,7 @@ import {
   useLineDrafts,
   type LineDraft,
 } from './line-drafts';
-import { hasLines, isOnDiff, useReview } from './review';
+import { hasLines, isOnDiff, isOnDocument, useReview, type DocumentsAbove } from './review';
 
 export function Place({ anchor, quote }: Pick<LineComment, 'anchor' | 'quote'>): ReactNode {
   return (
@@ -54,6 +55,7 @@ export function CommentCard({ comment, withPlace, selected }: CommentProps): Rea
       </div>
       {withPlace && <Place {...comment} />}
       <p className="wrap-anywhere whitespace-pre-wrap">{body}</p>
+      <ArrivalMark arrival={comment.arrival} />
     </article>
   );
 }
@@ -89,7 +91,9 @@ export function CommentForm(props: FormProps): ReactNode {
         required
         rows={2}
         aria-label={`Your comment on line ${draft.anchor.line}`}
-        placeholder={approvalId ? 'The agent gets this if you request changes' : 'Write a comment'}
+        placeholder={
+          approvalId ? 'The next agent gets this, whatever the answer' : 'Write a comment'
+        }
         value={draft.body}
         onChange={({ target }) => write(draft, target.value)}
         onKeyDown={({ key, metaKey, ctrlKey }) => {
@@ -114,14 +118,17 @@ export function CommentForm(props: FormProps): ReactNode {
 export function DraftsElsewhere({
   summary,
   fullPage,
+  documents,
 }: {
   summary: DiffSummary;
   fullPage: boolean;
+  documents?: DocumentsAbove;
 }): ReactNode {
   const { project, runId, approvalId } = useReview();
   const { from, to } = summary;
   const away = useLineDrafts(runId).filter((draft) => {
     const { path, checkpointId } = draft.anchor;
+    if (isOnDocument(documents, draft)) return false;
     const isInPlace =
       isOnDiff(summary, draft) &&
       summary.files.some((file) => file.path === path && hasLines(file));

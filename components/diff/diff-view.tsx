@@ -13,7 +13,7 @@ import { DiffNotices } from './diff-notices';
 import { FileCard } from './file-card';
 import { LineTally } from './file-marks';
 import { FileTree } from './file-tree';
-import { placeComments } from './review';
+import { placeComments, type DocumentsAbove } from './review';
 import type { Layout } from './rows';
 import type { Target } from './target';
 import { useFollow } from './use-follow';
@@ -34,10 +34,11 @@ interface Props {
   target?: Target;
   fullPage: boolean;
   flagged?: string[];
+  documents?: DocumentsAbove;
 }
 
 export function DiffView(props: Props): ReactNode {
-  const { summary, comments, viewed, target: wanted, fullPage, flagged } = props;
+  const { summary, comments, viewed, target: wanted, fullPage, flagged, documents } = props;
   const [layout, setLayout] = useLayout();
   const [filter, setFilter] = useState('');
   const [pages, setPages] = useState(1);
@@ -96,6 +97,11 @@ export function DiffView(props: Props): ReactNode {
       file={file}
       layout={file.before && file.after ? drawnLayout : 'unified'}
       isOneOfMany={summary.files.length > FIRST_FILES}
+      isShownAbove={
+        !file.before &&
+        documents?.paths.includes(file.path) &&
+        documents.blobs.includes(file.after?.blob ?? '')
+      }
       mark={viewed.marks.get(file.path)}
       onViewed={viewed.setViewed}
       comments={byPath.get(file.path)}
@@ -140,7 +146,7 @@ export function DiffView(props: Props): ReactNode {
         </div>
       </div>
       <DiffNotices summary={summary} />
-      <DraftsElsewhere summary={summary} fullPage={fullPage} />
+      <DraftsElsewhere {...{ summary, fullPage, documents }} />
       {elsewhere.map((comment) => (
         <CommentCard
           key={comment.id}

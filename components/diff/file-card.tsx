@@ -56,6 +56,8 @@ interface Props {
   target?: Target;
   /** Lets the browser skip laying it out while it is off screen. */
   isOneOfMany: boolean;
+  /** A new file that the review shows whole, as a document. */
+  isShownAbove?: boolean;
   mark?: Mark;
   onViewed: Viewed['setViewed'];
 }
@@ -70,8 +72,8 @@ function Card(props: Props): ReactNode {
   const [wasTarget, setWasTarget] = useState(false);
   if (target && !wasTarget) setWasTarget(true);
   const chosen = target && choice?.under !== target ? undefined : choice?.open;
-  const open =
-    chosen ?? (wasTarget || (mark !== 'viewed' && (!file.generated || comments.length > 0)));
+  const startsFolded = (file.generated || props.isShownAbove) && comments.length === 0;
+  const open = chosen ?? (wasTarget || (mark !== 'viewed' && !startsFolded));
   // Once shown, the body stays, hidden, so that what was unfolded in it outlives a fold.
   const [wasShown, setWasShown] = useState(false);
   if (open && (near || wasTarget) && !wasShown) setWasShown(true);
@@ -125,6 +127,7 @@ function Card(props: Props): ReactNode {
           <span className="flex min-w-0 flex-wrap items-center gap-x-2 gap-y-1">
             <span className="font-mono text-xs font-medium wrap-anywhere">{name}</span>
             <Badges file={file} />
+            {props.isShownAbove && <Badge>Shown above</Badge>}
             {mark === 'changed' && (
               <Badge
                 tone="warning"

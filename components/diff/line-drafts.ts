@@ -1,24 +1,37 @@
-// Line comments that have been started and not added.
-import { useQueryClient } from '@tanstack/react-query';
+// A run's line comments, and those that have been started and not added.
+import { useQuery, useQueryClient, type UseQueryResult } from '@tanstack/react-query';
 import { useMemo } from 'react';
 import { commentOnLine } from '@/app/[project]/runs/[id]/changes/actions';
+import { fetchJson } from '@/components/live/fetch-json';
 import { useDrafts, useDraftStore } from '@/components/ui/drafts';
 import { randomKey } from '@/components/ui/random-key';
 import type { ActionOutcome } from '@/components/ui/use-action';
 import type { NewLineComment } from '@/lib/server/features/diffs/comments';
+import type { DiffComments } from '@/lib/server/features/diffs/types';
 import { positionKey } from './target';
 
 export type LineDraft = NewLineComment;
 
-export function commentsKey(runId: string): string[] {
+export const QUOTED_CHARS = 500;
+
+function commentsKey(runId: string): string[] {
   return [runId, 'line-comments'];
+}
+
+export function useLineComments(project: string, runId: string): UseQueryResult<DiffComments> {
+  return useQuery({
+    queryKey: commentsKey(runId),
+    queryFn: ({ signal }) =>
+      fetchJson<DiffComments>(`/api/ui/${project}/diffs/comments?run=${runId}`, signal),
+  });
 }
 
 const prefixOf = (...parts: string[]): string => ['line', ...parts, ''].join('\0');
 
 /** A line of the new side is the same line in every diff that ends there. */
-export function placeOf({ anchor, fromCheckpointId = '' }: Omit<LineDraft, 'body'>): string {
-  const against = anchor.side === 'old' ? fromCheckpointId : '';
+export function placeOf(draft: Omit<LineDraft, 'body'>): string {
+  const { anchor, fromCheckpointId = '', artifactId = '' } = draft;
+  const against = anchor.side === 'old' ? fromCheckpointId : artifactId;
   return [anchor.path, anchor.checkpointId, positionKey(anchor), against].join('\0');
 }
 

@@ -24,6 +24,25 @@ export function useReview(): Review {
   return review;
 }
 
+/** The documents that a review shows above its diff, with the comments that were made on them. */
+export interface DocumentsAbove {
+  checkpointId: string;
+  paths: string[];
+  /** The contents that are open there, so that the diff need not show them again. */
+  blobs: string[];
+}
+
+export function isOnDocument(
+  documents: Omit<DocumentsAbove, 'blobs'> | undefined,
+  { anchor, artifactId }: Pick<LineComment, 'anchor' | 'artifactId'>,
+): boolean {
+  return (
+    !!artifactId &&
+    anchor.checkpointId === documents?.checkpointId &&
+    documents.paths.includes(anchor.path)
+  );
+}
+
 export type PlacedComment = LineComment & { position: Position };
 
 export interface Placement {
@@ -35,8 +54,13 @@ export interface Placement {
 /** Whether it was written on the very line that this diff has at its position. */
 export function isOnDiff(
   { from, to }: Range,
-  { anchor, fromCheckpointId }: Pick<LineComment, 'anchor' | 'fromCheckpointId'>,
+  {
+    anchor,
+    fromCheckpointId,
+    artifactId,
+  }: Pick<LineComment, 'anchor' | 'fromCheckpointId' | 'artifactId'>,
 ): boolean {
+  if (artifactId) return false;
   return anchor.checkpointId === to && (anchor.side === 'new' || fromCheckpointId === from);
 }
 
@@ -52,12 +76,14 @@ export function placeComments(
   const placement: Placement = { byPath: new Map(), elsewhere: [] };
   for (const comment of comments) {
     const { checkpointId, path, side, line } = comment.anchor;
-    const isCurrent = isOnDiff({ from, to }, comment);
+    const isCurrent = comment.blob ? checkpointId === to : isOnDiff({ from, to }, comment);
     const isEarlier = checkpointId === from && side === 'new';
     const file = files.find((each) =>
       isCurrent ? each.path === path : isEarlier && (each.oldPath ?? each.path) === path,
     );
-    if (file && hasLines(file)) {
+    const isSameText =
+      !comment.blob || comment.blob === file?.[isCurrent ? 'after' : 'before']?.blob;
+    if (file && hasLines(file) && isSameText) {
       const placed = { ...comment, position: { side: isCurrent ? side : 'old', line } } as const;
       placement.byPath.set(file.path, [...(placement.byPath.get(file.path) ?? []), placed]);
     } else if (checkpointId === to || checkpointId === from) {

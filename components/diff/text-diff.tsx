@@ -6,13 +6,12 @@ import { plural } from '@/lib/domain/text';
 import type { FileLines, Line } from '@/lib/server/features/diffs/types';
 import { CommentCard, CommentForm } from './comments';
 import { DiffLine, positionsOf } from './line';
-import { useLineDraftActions, useLineDrafts } from './line-drafts';
+import { QUOTED_CHARS, useLineDraftActions, useLineDrafts } from './line-drafts';
 import { isOnDiff, useReview, type PlacedComment } from './review';
 import { toRows, type Gap, type Layout, type Row } from './rows';
 import { positionKey, type Position, type Target } from './target';
 
 const PAGE_ROWS = 1000;
-const QUOTED_CHARS = 500;
 /** A click on a fold opens at most this many lines, those next to the change. */
 const OPENED_LINES = 100;
 const SIDES: Record<Layout, Position['side'][][]> = {

@@ -2,7 +2,7 @@
 import { ruleFor, whyNotApprover } from './approval-rules';
 import { nameOf } from './identity';
 import type { Approval, ApprovalRule, Artifact, LedgerReader, Plan, Refusal } from './model';
-import type { Role } from './model';
+import type { Role, Run } from './model';
 import { getIn } from './model/ledger';
 import { LIMITS } from './model/limits';
 import { isDeclaredBy } from './declared-artifacts';
@@ -49,7 +49,7 @@ export function whyUnseen({ edits }: Approval, seenEdit: string | undefined): Re
 
 /** Why this person may not put a new version in this one's place now. The approval is open. */
 export function whyNotEditor(
-  ledger: LedgerReader,
+  run: Run | undefined,
   person: { userId: string; role: Role },
   rules: readonly ApprovalRule[],
   { approval, artifact }: { approval: Approval; artifact: Artifact },
@@ -59,7 +59,6 @@ export function whyNotEditor(
     code,
     message,
   });
-  const run = ledger.get('run', approval.stream);
   // Anyone may answer a pause of `--interactive`, whatever the project's rules say.
   if (run?.authority !== 'server' || (approval.kind !== 'stage' && approval.kind !== 'drift'))
     return refuse('invalid', "Files are edited only at a pause under the project's rules.");

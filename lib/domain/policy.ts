@@ -288,7 +288,7 @@ export const POLICY: { [T in EventType]: Policy<T> } = {
     fields: {
       ...text('body', 'note'),
       ...exact('subject', 'anchor', 'approvalId', 'replyTo'),
-      extra: exact('fromCheckpointId'),
+      extra: exact('fromCheckpointId', 'artifactId'),
     },
   },
   'subject.deleted': { writer: 'server', fields: exact('subject') },

@@ -3,6 +3,7 @@
 import { z } from 'zod';
 import * as v from '@/lib/domain/model/values';
 import { runDecision } from '@/lib/server/features/intake/decisions';
+import { editArtifact } from '@/lib/server/features/intake/edits';
 import { recordFacts } from '@/lib/server/features/intake/facts';
 import { projectAction } from '@/lib/server/http/auth/action';
 
@@ -15,9 +16,18 @@ export const decideApproval = projectAction(
       approvalId: v.id,
       choice: v.choiceSchema,
       comment: v.text.optional(),
+      seenEdit: v.id.optional(),
     }),
   },
   (access) => runDecision(access, { type: 'approval.decide', ...access.input }),
+);
+
+export const editDocument = projectAction(
+  {
+    permission: 'decide',
+    schema: z.object({ key: v.id, approvalId: v.id, artifactId: v.id, text: z.string() }),
+  },
+  (access) => editArtifact(access, access.input),
 );
 
 export const abortRun = projectAction(
@@ -44,11 +54,17 @@ export const dismissRuns = projectAction(
 export const commentOnRun = projectAction(
   {
     permission: 'write',
-    schema: z.object({ key: v.id.optional(), runId: v.id, body: v.text.trim().min(1) }),
+    schema: z.object({
+      key: v.id.optional(),
+      runId: v.id,
+      body: v.text.trim().min(1),
+      /** A late word on that review, which the next agent gets. */
+      approvalId: v.id.optional(),
+    }),
   },
   async (access) => {
-    const { key: id, runId: stream, body } = access.input;
-    const data = { subject: 'run' as const, body };
+    const { key: id, runId: stream, body, approvalId } = access.input;
+    const data = { subject: 'run' as const, body, approvalId };
     await recordFacts(access, [{ id, type: 'comment.added', stream, data }]);
   },
 );

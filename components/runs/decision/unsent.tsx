@@ -17,7 +17,12 @@ export function AddAsNote({ project, runId, pause, text }: Props & { text: strin
   const store = useDraftStore();
   const keyOf = useKeys();
   const { run, pending, error } = useAction(async () => {
-    const result = await commentOnRun(project, { key: keyOf(text), runId, body: text });
+    const result = await commentOnRun(project, {
+      key: keyOf(text),
+      runId,
+      body: text,
+      approvalId: pause.id,
+    });
     if (result.ok) store.clear(commentKey(pause.id), text);
     return result;
   });
@@ -44,7 +49,10 @@ export function UnsentComment({ current, ...props }: Props & { current?: Pause }
   };
   return (
     <div className="flex flex-col gap-2 rounded-lg border bg-surface p-3">
-      <Field label={`Your unsent comment on ${props.pause.name}`} hint={`${props.pause.outcome}.`}>
+      <Field
+        label={`Your unsent comment on ${props.pause.name}`}
+        hint={`${props.pause.outcome}. As a note, it still goes to the next agent.`}
+      >
         <Textarea
           rows={2}
           {...field}

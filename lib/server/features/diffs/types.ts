@@ -1,6 +1,7 @@
 // What the diff's routes answer. Components import these as types only.
 import type { LineCounts } from '@/lib/domain/diff/lines';
 import type { ChangedPath, Comment } from '@/lib/domain/model';
+import type { Arrival } from '@/lib/domain/remarks';
 
 export interface Side {
   type: 'file' | 'symlink' | 'folder';
@@ -41,6 +42,10 @@ export interface LineComment extends Pick<Comment, 'id' | 'body' | 'by' | 'at'> 
   /** The checkpoint that the old side showed, and the line's text at the time. */
   fromCheckpointId?: string;
   quote?: string;
+  /** Set if it was written on a document, whose lines need not be the checkpoint's. */
+  artifactId?: string;
+  blob?: string;
+  arrival?: Arrival;
 }
 
 export interface DiffSummary extends Omit<Changes, 'listings'> {

@@ -87,7 +87,8 @@ function weigh(batch: Batch, principal: Principal, edit: NewEdit): Artifact | Ed
   if (!approval || !artifact)
     return { ok: false, code: 'not_found', message: 'This pause has no such file.' };
   if (approval.status !== 'open') return alreadyDecided(approval);
-  return whyNotEditor(ledger, principal, rules, { approval, artifact }) ?? artifact;
+  const run = ledger.get('run', approval.stream);
+  return whyNotEditor(run, principal, rules, { approval, artifact }) ?? artifact;
 }
 
 export async function editArtifact(

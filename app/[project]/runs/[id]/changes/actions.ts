@@ -15,6 +15,7 @@ export const commentOnLine = projectAction(
       anchor: v.anchorSchema,
       approvalId: v.id.optional(),
       fromCheckpointId: v.id.optional(),
+      artifactId: v.id.optional(),
       quote: v.text.optional(),
     }),
   },
