@@ -17,6 +17,7 @@ const GROUPS: Record<string, [names: string, load: () => Promise<CommandModule>]
   'Merging:': [['verify review', () => import('./commands/verify')]],
   'Snapshots:': [['checkpoint', () => import('./commands/checkpoint')]],
   'Sessions, tasks and handoffs:': [
+    ['ask answer', () => import('./commands/ask')],
     ['step', () => import('./commands/step')],
     ['artifact', () => import('./commands/artifact')],
     ['gate', () => import('./commands/gate')],

@@ -17,7 +17,7 @@ it('offers few tools in few words, none that decides, and opens no run for readi
   const { client, call } = await connect(box);
   const { tools } = await client.listTools();
   expect(tools.map(({ name }) => name).join(' ')).toBe(
-    'brief note step artifact snapshot task handoff request_approval await_approval',
+    'brief note step artifact snapshot task handoff request_approval ask await_approval',
   );
   expect(JSON.stringify(tools).length).toBeLessThan(8000);
 

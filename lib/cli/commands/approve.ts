@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { isAsk } from '@/lib/domain/asks';
 import { WaypostError } from '@/lib/domain/errors';
 import { stageForChanges } from '@/lib/domain/going-back';
 import type { Choice } from '@/lib/domain/model';
@@ -11,11 +12,13 @@ import { runPageUrl } from '@/lib/local/work/runs/describe-run';
 import { findRun } from '@/lib/local/work/runs/find-run';
 import { runnerLockPath } from '@/lib/local/work/runs/home';
 import { noAgentWarning } from '../runs/back-words';
+import { decideAsk } from '../runs/decide-ask';
 import { action, refusalError, type Context } from '../terminal';
 
 interface Options {
   comment?: string;
   stage?: string;
+  id?: string;
   bypass?: boolean;
   abort?: boolean;
   to?: string;
@@ -27,16 +30,28 @@ const DID: Record<Choice, string> = {
   abort: 'Aborted the run at',
 };
 
+function demandFeedback({ choice, comment }: Answer): void {
+  if (choice !== 'request_changes' || comment?.trim()) return;
+  const hint = 'Add --comment "what should change", or --abort to end the run.';
+  throw new WaypostError('usage', 'The stage needs to be told what to change.', hint);
+}
+
 async function decide(
   context: Context,
   reference: string,
   answer: Answer,
-  stage?: string,
-): Promise<void> {
+  { stage, id: approvalId }: Options,
+): Promise<number | void> {
   const { workspace } = context;
   refuseInsideStage(workspace);
   const run = await findRun(workspace, reference, 'act');
-  const approval = openApprovalOf(workspace, run, stage);
+  const wanted = { ...answer, stage, id: approvalId };
+  // A no to an ask needs no reason.
+  if (!run.openAskIds) demandFeedback(answer);
+  const approval = openApprovalOf(workspace, run, wanted);
+  if (isAsk(approval))
+    return decideAsk(context, { run, ask: approval, isNamed: approvalId !== undefined }, answer);
+  demandFeedback(answer);
   const hasRunner = isLocked(runnerLockPath(workspace, run.id));
   const named = answer.backTo && (stageTyped(run, answer.backTo) ?? answer.backTo);
   const outcome = await answerApproval(workspace, approval, { ...answer, backTo: named });
@@ -77,29 +92,25 @@ async function decide(
 function approve(
   context: Context,
   reference: string,
-  { comment, bypass, stage }: Options,
-): Promise<void> {
-  return decide(context, reference, { choice: 'approve', comment, bypass }, stage);
+  { comment, bypass, ...which }: Options,
+): Promise<number | void> {
+  return decide(context, reference, { choice: 'approve', comment, bypass }, which);
 }
 
 function reject(
   context: Context,
   reference: string,
-  { comment, abort, stage, to }: Options,
-): Promise<void> {
+  { comment, abort, to, ...which }: Options,
+): Promise<number | void> {
   if (to !== undefined && (abort || !to.trim())) {
     const cause = abort ? 'An aborted run goes back to no stage.' : '--to names no stage.';
     throw new WaypostError('usage', cause, 'Use --to <stage> with --comment, or --abort alone.');
-  }
-  if (!abort && !comment?.trim()) {
-    const hint = 'Add --comment "what should change", or --abort to end the run.';
-    throw new WaypostError('usage', 'The stage needs to be told what to change.', hint);
   }
   return decide(
     context,
     reference,
     { choice: abort ? 'abort' : 'request_changes', comment, backTo: to },
-    stage,
+    which,
   );
 }
 
@@ -109,13 +120,17 @@ export function register(program: Command): void {
       .command(name)
       .description(description)
       .argument('<run>', 'an id, a unique prefix, or "last"')
-      .option('--stage <name>', 'only if this is the stage that waits');
-  pauseCommand('approve', 'let a paused run go on')
+      .option('--stage <name>', 'only if this is the stage that waits')
+      .option('--id <id>', 'only this request, guarded call or question');
+  pauseCommand('approve', 'let a paused run, or a guarded call, go on')
     .option('--comment <text>', 'a remark for the record and for later prompts')
     .option('--bypass', 'on a linked run, approve here instead of in the browser; the team sees it')
     .examples('waypost approve last', 'waypost approve 4bf7d4e0 --stage plan')
     .action(action(approve));
-  pauseCommand('reject', 'send a paused stage back with feedback, or abort its run')
+  pauseCommand(
+    'reject',
+    'send a paused stage back with feedback, refuse a guarded call, or abort the run',
+  )
     .option('--comment <text>', 'what should change')
     .option('--to <stage>', "the earlier stage that should fix it (default: the stage's backTo)")
     .option('--abort', 'end the run instead')

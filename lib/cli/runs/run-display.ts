@@ -1,6 +1,7 @@
 // What a person sees while a run goes on.
 import { relative } from 'node:path';
 import { decidersOf, shortcutWords } from '@/lib/domain/approval-rules';
+import { askHeadline, askOutcome } from '@/lib/domain/ask-words';
 import { formatDuration } from '@/lib/domain/format';
 import { nameOf } from '@/lib/domain/identity';
 import type { Approval, Checkpoint, Price } from '@/lib/domain/model';
@@ -8,13 +9,15 @@ import { costOf, describeCost } from '@/lib/domain/prices';
 import { redact } from '@/lib/domain/redact';
 import { shortId } from '@/lib/domain/references';
 import { oneLine, plainText, plural } from '@/lib/domain/text';
-import type { HeldRun, Report } from '@/lib/local/runner/driven-run';
+import { readRun, type HeldRun, type Report } from '@/lib/local/runner/driven-run';
 import { knownSecrets } from '@/lib/local/system/secrets';
 import { runPageUrl } from '@/lib/local/work/runs/describe-run';
+import { wayToAnswer } from '@/lib/local/work/runs/open-asks';
 import { colours, type Colours, type Context } from '../terminal';
 import { listChangedFiles } from './changed-files';
 import type { PauseWords } from './pause-words';
 import { StageProgress } from './progress';
+import { askLines } from './show-asks';
 import { changeWords, icon } from './status';
 
 const FAILURE_LINES = 15;
@@ -107,6 +110,12 @@ export class RunDisplay {
       }
       case 'decided':
         return this.decided(report.approval);
+      case 'asked':
+        return this.asked(report.ask);
+      case 'ask ended': {
+        const said = [askOutcome(report.ask), report.ask.decision?.comment].filter(Boolean);
+        return this.say(`  ${oneLine(said.join(': '), 300)}`);
+      }
       case 'warning':
         this.settle();
         return this.context.warn(report.message);
@@ -190,6 +199,14 @@ export class RunDisplay {
     if (!this.verbose) return;
     const files = snapshot ? `, snapshot ${shortId(snapshot.id)}` : '';
     this.say(this.paint.dim(`  Checkpoint saved: ${shortId(id)}${files}`));
+  }
+
+  private asked(ask: Approval): void {
+    const record = readRun(this.run);
+    if (!record) return;
+    const headline = oneLine(askHeadline(ask, ask.stage ?? record.agent));
+    this.say(`${icon('paused', this.paint)} ${headline}:\n${askLines(ask)}`);
+    this.say(`  Next: ${wayToAnswer(this.run.workspace, record, ask)}`);
   }
 
   private decided(approval: Approval): void {

@@ -2,8 +2,11 @@
 import { askOutcome, askText } from '@/lib/domain/ask-words';
 import { formatAgo } from '@/lib/domain/format';
 import { nameOf } from '@/lib/domain/identity';
+import type { Approval } from '@/lib/domain/model';
+import { redact } from '@/lib/domain/redact';
 import { shortId } from '@/lib/domain/references';
 import { oneLine } from '@/lib/domain/text';
+import { knownSecrets } from '@/lib/local/system/secrets';
 import type { RunDetail } from '@/lib/local/work/runs/describe-run';
 import type { OpenAsk } from '@/lib/local/work/runs/open-asks';
 import { table, type Cell } from '../terminal';
@@ -14,6 +17,23 @@ const SHOWN = 20;
 
 const kindOf = ({ kind, guards = [] }: Pick<Ask, 'kind' | 'guards'>): string =>
   oneLine(`${kind} ${guards.join(', ')}`, 40);
+
+/** A control character is spelt out, since dropping it would show another command than the one that runs. */
+const spelt = (line: string): string =>
+  line.replace(
+    /(?!\t)[\p{Cc}\p{Bidi_Control}]/gu,
+    (one) => `\\u{${one.charCodeAt(0).toString(16)}}`,
+  );
+
+/** The whole of what is asked, set off so that none of it passes for Waypost's own words. */
+export function askLines(ask: Approval): string {
+  const { call, choices = [] } = ask;
+  const input = call?.paths?.length || call?.command ? call.input : undefined;
+  const text = [askText(ask), input ?? [], choices.map((choice) => `- ${choice}`)].flat();
+  const lines = redact(text.join('\n'), knownSecrets()).split('\n');
+  const place = call && `  in ${call.folder || '.'}${call.branch ? `, on ${call.branch}` : ''}`;
+  return [...lines.map((line) => `  │ ${line}`), ...(place ? [place] : [])].map(spelt).join('\n');
+}
 
 /** The newest rows. */
 export function tableOfLast(rows: Cell[][], headings: string[]): string {

@@ -20,6 +20,7 @@ import { buildPrompt, feedbackOf } from './prompt';
 import { runPrompt } from './providers';
 import { heardFacts, remarksForAttempt } from './remarks';
 import { feedbackOfFailure, setbackOf } from './rework';
+import { watchAsks, type StageAsks } from './stage-asks';
 import { noteWhatWasLeft, updateTrail } from './trail';
 
 type Ending = Omit<EventData<'attempt.finished'>, 'attemptId'>;
@@ -30,6 +31,7 @@ interface Work {
   log: AttemptLog;
   env: NodeJS.ProcessEnv;
   timeoutMs: number;
+  asks: StageAsks;
 }
 
 /** Well under `LIMITS.textChars`, since redacting on the way to the server can lengthen a text. */
@@ -64,6 +66,7 @@ async function runLine(work: Work, command: string, stdout?: AbridgedText): Prom
     cwd: run.workspace.root,
     env,
     timeoutMs,
+    waitedMs: work.asks.waitedMs,
     signal: run.halted,
     onOutput(text, stream) {
       if (stream === 'stdout') stdout?.add(text);
@@ -90,6 +93,7 @@ async function runProvider(work: Work, prompt: string, provider?: Provider): Pro
     cwd: run.workspace.root,
     env,
     timeoutMs: timeoutMs || undefined,
+    waitedMs: work.asks.waitedMs,
     signal: run.halted,
     onOutput: (text, source?: string) => log.write(text, source),
   });
@@ -183,6 +187,7 @@ export async function attemptStage(
     run,
     attemptId,
     log,
+    asks: watchAsks(run),
     timeoutMs: planned.timeout ?? run.settings.execution.stages.defaultTimeout,
     env: {
       ...baseEnv,
@@ -217,6 +222,7 @@ export async function attemptStage(
       facts.push({ id: randomUUID(), type: 'artifact.saved', data: { ...artifact, attemptId } });
     }
   } finally {
+    work.asks.stop();
     facts.unshift(...log.close());
   }
 

@@ -42,6 +42,8 @@ export type Report =
   | { type: 'drifted'; checkpoint: Checkpoint }
   | { type: 'waiting'; approval: Approval }
   | { type: 'decided'; approval: Approval }
+  /** In the middle of a stage: a question, or a guarded call. */
+  | { type: 'asked' | 'ask ended'; ask: Approval }
   | { type: 'warning'; message: string };
 
 /** How the runner reaches the person who started it. */

@@ -14,6 +14,8 @@ export interface ProcessRequest {
   stdin?: string;
   /** Zero or absent means no limit. */
   timeoutMs?: number;
+  /** A total of time that does not count towards the limit. It may grow while the process runs. */
+  waitedMs?: () => number;
   signal?: AbortSignal;
   /** Pieces of output as they come. A character is never split between two. */
   onOutput?: (text: string, stream: 'stdout' | 'stderr') => void;
@@ -67,7 +69,7 @@ async function drain(child: ChildProcess, closed: Promise<void>): Promise<void> 
  * process is killed. It rejects only with an error that `onOutput` threw.
  */
 export async function runProcess(request: ProcessRequest): Promise<ProcessResult> {
-  const { stdin, timeoutMs, signal, onOutput } = request;
+  const { stdin, timeoutMs, waitedMs = () => 0, signal, onOutput } = request;
   if (signal?.aborted) return { outcome: 'aborted', exitCode: 130, durationMs: 0 };
   const startedAt = performance.now();
   const elapsed = (): number => Math.round(performance.now() - startedAt);
@@ -91,9 +93,15 @@ export async function runProcess(request: ProcessRequest): Promise<ProcessResult
     void tree.end();
   };
   const abort = (): void => stop('aborted');
-  const timer = timeoutMs
-    ? setTimeout(stop, Math.min(timeoutMs, LONGEST_TIMER_MS), 'timed_out')
-    : undefined;
+  const clock = (): number => performance.now() - waitedMs();
+  const deadline = clock() + (timeoutMs ?? 0);
+  let timer: NodeJS.Timeout | undefined;
+  const watchClock = (): void => {
+    const left = deadline - clock();
+    if (left > 0) timer = setTimeout(watchClock, Math.min(Math.max(left, 20), LONGEST_TIMER_MS));
+    else stop('timed_out');
+  };
+  if (timeoutMs) watchClock();
   signal?.addEventListener('abort', abort);
 
   for (const name of ['stdout', 'stderr'] as const) {

@@ -1,14 +1,18 @@
 import { z } from 'zod';
 import { decidersOf, shortcutOf } from '@/lib/domain/approval-rules';
-import type { Approval } from '@/lib/domain/model';
+import { isAsk } from '@/lib/domain/asks';
+import { WaypostError } from '@/lib/domain/errors';
+import type { Approval, Run } from '@/lib/domain/model';
 import { onlyMatch, shortId } from '@/lib/domain/references';
 import { listRemarks, receiptsFor } from '@/lib/domain/remarks';
 import { oneLine } from '@/lib/domain/text';
 import { pageUrl } from '@/lib/local/store/workspace/link';
 import type { Workspace } from '@/lib/local/store/workspace/workspace';
+import { wayToAnswer } from '@/lib/local/work/runs/open-asks';
 import { owedRemarks } from '@/lib/local/work/runs/remarks';
 import { awaitApproval, noteNoAnswer, requestApproval } from '@/lib/local/work/sessions/approvals';
 import type { Answer } from '@/lib/local/work/sessions/approvals';
+import { closeQuestion, putQuestion } from '@/lib/local/work/sessions/questions';
 import { callersRun, tool, type Call, type Tool } from './tool';
 
 /** Some clients give a tool 60 seconds, and saving the files takes a part of them. */
@@ -57,6 +61,33 @@ function describe(workspace: Workspace, { approval, filesChanged, problem }: Ans
   }
 }
 
+function describeQuestion(workspace: Workspace, { approval, problem }: Answer): string {
+  const said = approval.decision?.comment ? `: ${approval.decision.comment}` : '.';
+  const who = decidersOf(approval);
+  switch (approval.status) {
+    case 'approved':
+      return `answered by ${who}${said}`;
+    case 'changes_requested':
+      return `declined by ${who}${said}\nThey gave no answer, so do not assume one.`;
+    case 'aborted':
+    case 'cancelled':
+      return describe(workspace, { approval, filesChanged: false });
+    case 'open': {
+      const run = workspace.journal.get('run', approval.stream) as Run;
+      const otherwise =
+        run.kind === 'pipeline'
+          ? 'The question ends with your turn.'
+          : 'Or end your turn and tell them.';
+      return [
+        'waiting: nobody has answered, so do not assume an answer.',
+        `For a person to do: ${wayToAnswer(workspace, run, approval)}`,
+        `Call await_approval with id "${shortId(approval.id)}". ${otherwise}`,
+        ...(problem ? [problem] : []),
+      ].join('\n');
+    }
+  }
+}
+
 /** What else reviewers have said that the agent has not had. Messages come by a way of their own. */
 function otherRemarks(workspace: Workspace, { id, stream }: Approval, isRead: boolean): string {
   return workspace.journal.transaction(() => {
@@ -84,6 +115,10 @@ export function approvalTools(): { tools: Tool[]; stopWaiting: () => void } {
     else if (clientGone.signal.aborted) giveUp();
     else unanswered.set(approval.id, { giveUp, timer: setTimeout(giveUp, GIVEN_UP_MS).unref() });
     // A client that has stopped waiting shows its agent nothing.
+    if (approval.kind === 'question') {
+      if (!signal.aborted) closeQuestion(workspace, answer.approval);
+      return describeQuestion(workspace, answer);
+    }
     const remarks = otherRemarks(workspace, approval, !signal.aborted);
     return describe(workspace, answer) + (remarks && `\nReviewers also said:\n${remarks}`);
   }
@@ -99,8 +134,22 @@ export function approvalTools(): { tools: Tool[]; stopWaiting: () => void } {
     },
   });
 
+  const ask = tool('ask', {
+    description: 'Ask a person a question, and wait for the answer. It is no approval of files.',
+    input: z.object({
+      question: z.string().min(1),
+      choices: z.array(z.string()).optional().describe('They may also answer in their own words.'),
+      waitSeconds,
+    }),
+    async run({ question, choices, waitSeconds: seconds }, call) {
+      const deadline = performance.now() + seconds * 1000;
+      const asked = await putQuestion(call.workspace, { question, choices });
+      return wait(asked, deadline - performance.now(), call);
+    },
+  });
+
   const goOnWaiting = tool('await_approval', {
-    description: 'Go on waiting for the answer to request_approval.',
+    description: 'Go on waiting for the answer to request_approval or ask.',
     input: z.object({ id: z.string().min(1), waitSeconds }),
     readOnly: true,
     run({ id, waitSeconds: seconds }, call) {
@@ -111,12 +160,16 @@ export function approvalTools(): { tools: Tool[]; stopWaiting: () => void } {
         listCommand: 'waypost runs list --status paused',
         describe: ({ question = '' }) => oneLine(question, 60),
       });
+      if (isAsk(approval) && approval.kind !== 'question') {
+        const hint = 'Make the very same call again: that is what waits for the answer.';
+        throw new WaypostError('usage', 'This id is that of a held tool call.', hint);
+      }
       return wait(approval, seconds * 1000, call);
     },
   });
 
   return {
-    tools: [request, goOnWaiting],
+    tools: [request, ask, goOnWaiting],
     stopWaiting() {
       clientGone.abort();
       for (const { giveUp } of unanswered.values()) giveUp();

@@ -26,6 +26,7 @@ Use the \`waypost\` MCP tools, or the commands if you have no such tools.
 | You start on a task from the list | \`task\` | \`waypost task claim <id>\` |
 | You stop with work left, or someone else takes over | \`handoff\` | \`waypost handoff write --help\` |
 | A person must agree before you go on | \`request_approval\` | |
+| You need a person's answer, and they may be away from this terminal | \`ask\` | \`waypost ask "…" --choice "…" --choice "…"\` |
 
 - A note is a few lines: what is done, what is open, what comes next. Skip it for trivial turns.
 - Write a handoff for a reader who has none of your context: the goal, where you are, three to
@@ -35,7 +36,8 @@ Use the \`waypost\` MCP tools, or the commands if you have no such tools.
 - If someone else holds a task, or the brief says that another run is changing a file, tell the
   person before you touch it.
 - Only an answer of \`approved\` is a yes. While it is \`waiting\`, call \`await_approval\` again or end
-  your turn. Never run \`waypost approve\` yourself.
+  your turn. Never run \`waypost approve\` or \`waypost answer\` yourself.
+- \`waypost ask\` exits with 3 while there is no answer. Run the same command to go on waiting.
 - Never put a secret in a note or a handoff.
 `;
 

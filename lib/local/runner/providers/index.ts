@@ -30,11 +30,12 @@ function totalUsage(earlier: readonly Try[], last: Try): Usage | undefined {
 
 /** Runs one prompt headless. A turn that fails is a result, not an exception. */
 export async function runPrompt(request: PromptRequest): Promise<PromptResult> {
-  const deadline = request.timeoutMs ? performance.now() + request.timeoutMs : undefined;
+  const clock = (): number => performance.now() - (request.waitedMs?.() ?? 0);
+  const deadline = request.timeoutMs ? clock() + request.timeoutMs : undefined;
   const earlier: Try[] = [];
   let { provider, fallbacks = [] } = request;
   for (;;) {
-    const timeoutMs = deadline && Math.max(1, deadline - performance.now());
+    const timeoutMs = deadline && Math.max(1, deadline - clock());
     const last = await tryProvider({ ...request, provider, fallbacks, timeoutMs });
     const { unavailable, ...result } = last;
     const [next, ...rest] = fallbacks;

@@ -12,6 +12,8 @@ export interface PromptRequest {
   signal?: AbortSignal;
   /** For the provider and its fallbacks together. */
   timeoutMs?: number;
+  /** A growing total of time that does not count towards it. */
+  waitedMs?: () => number;
   /** Progress for people to read, as it happens. */
   onOutput?: (text: string, stream?: 'stdout' | 'stderr') => void;
 }

@@ -20,7 +20,10 @@ export function wayToAnswer({ link }: Workspace, run: Run, ask: Approval): strin
   if (link) return `answer it at ${pageUrl(link, `approvals/${ask.id}`)}`;
   if (!terminalMayApprove(run, ask)) return "answer it on the project's dashboard";
   const id = shortId(run.id);
-  return ask.kind === 'question' ? `waypost answer ${id} "<text>"` : `waypost approve ${id}`;
+  // A yes names its call, so that it cannot fall on a later one.
+  const which = `--id ${shortId(ask.id)}`;
+  if (ask.kind !== 'question') return `waypost approve ${id} ${which}`;
+  return `waypost answer ${id} "<text>"${(run.openAskIds?.length ?? 0) > 1 ? ` ${which}` : ''}`;
 }
 
 /** Those of this workspace's own runs, oldest first. */

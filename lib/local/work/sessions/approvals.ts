@@ -12,6 +12,7 @@ import { takeSnapshot } from '../../snapshots/save';
 import { hidesMoreThan, surveyForReview } from '../../snapshots/surroundings';
 import type { Workspace } from '../../store/workspace/workspace';
 import { followStream } from '../../sync/follow';
+import { tryLock } from '../../system/lock';
 import { requiredText } from '../words';
 
 export interface Answer {
@@ -95,6 +96,11 @@ export async function requestApproval(
   });
 }
 
+/** Held while a stage waits for an ask's answer, which its runner does not count as the stage's time. */
+export function waiterLockPath(workspace: Workspace, askId: string): string {
+  return workspace.lockPath(`ask-${askId}`);
+}
+
 /** Resolves when it is decided or the time is up. In the second case it is still `open`. */
 export async function awaitApproval(
   workspace: Workspace,
@@ -106,10 +112,14 @@ export async function awaitApproval(
   const current = (): Approval =>
     journal.get('approval', asked.id) ?? { ...asked, status: 'cancelled' };
   const follower = followStream(workspace, asked.stream);
+  const isOfStage =
+    asked.status === 'open' && journal.get('run', asked.stream)?.kind === 'pipeline';
+  const lock = isOfStage ? tryLock(waiterLockPath(workspace, asked.id), 50) : undefined;
   try {
     await follower.until(() => current().status !== 'open' || follower.isRefused, patience);
   } finally {
     follower.stop();
+    lock?.release();
   }
   const approval = current();
   const shown = journal.get('checkpoint', approval.checkpointId);

@@ -36,3 +36,22 @@ export async function putAsk(
   ]);
   return journal.get('approval', id) as Approval;
 }
+
+/** Shows the person who answered that the agent has their answer. */
+export function noteHeard(workspace: Workspace, approvalId: string): void {
+  const { journal } = workspace;
+  const ask = journal.get('approval', approvalId);
+  if (!ask?.decision || ask.heardAt || journal.get('run', ask.stream)?.owner !== workspace.id)
+    return;
+  workspace.record([{ type: 'run.heard', stream: ask.stream, data: { approvalIds: [ask.id] } }]);
+}
+
+/** Takes an ask out of the inbox, unless it has been answered. */
+export function withdrawAsk(workspace: Workspace, approvalId: string, reason: string): void {
+  workspace.journal.transaction(() => {
+    const ask = workspace.journal.get('approval', approvalId);
+    if (ask?.status !== 'open') return;
+    const data = { approvalId, reason };
+    workspace.record([{ type: 'approval.withdrawn', stream: ask.stream, data }]);
+  });
+}
