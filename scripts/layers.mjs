@@ -9,7 +9,7 @@ export const LAYERS = {
     ['brief', 'concerns', 'diff', 'evolve', 'handoff'],
     'verify',
   ],
-  'lib/local': ['system', 'store', 'snapshots', 'sync', 'work', 'runner', 'agents'],
+  'lib/local': ['system', 'store', 'snapshots', 'sync', 'work', 'runner', ['worker', 'agents']],
   'lib/local/store': ['journal', 'workspace', 'settings'],
   'lib/local/snapshots': [
     'git',

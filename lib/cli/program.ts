@@ -11,6 +11,7 @@ const GROUPS: Record<string, [names: string, load: () => Promise<CommandModule>]
     ['init', () => import('./commands/init')],
     ['run', () => import('./commands/run')],
     ['resume', () => import('./commands/resume')],
+    ['worker', () => import('./commands/worker')],
     ['runs', () => import('./commands/runs')],
     ['approve reject', () => import('./commands/approve')],
   ],

@@ -24,6 +24,7 @@ import type {
   Role,
   Run,
 } from './model';
+import { stoppedAt, whyNotRetriable, whyNotRetrier } from './retry';
 import { isOpen } from './run-state';
 import { holdsClaim, isClosed } from './tasks';
 import { whyNotTeller, type TellersOf } from './telling';
@@ -247,6 +248,29 @@ function decideTell(
     : { ok: true, event: { id, type: 'run.told', stream, data: { body } } };
 }
 
+function decideRetry(
+  ledger: LedgerReader,
+  command: CommandOf<'run.retry'>,
+  { principal, rules }: DecideContext,
+): Verdict {
+  const { runId: stream, key: id, backTo } = command;
+  const run = ledger.get('run', stream);
+  if (!run) return missing(ledger, 'run', stream);
+  if (principal.kind === 'terminal') {
+    const message = 'A person must retry this in the browser: an agent shares this terminal.';
+    return refuse('forbidden', message, `On its own machine: waypost resume ${stream.slice(0, 8)}`);
+  }
+  const stranger = whyNotRetrier(principal, run, rules);
+  if (stranger) return refuse('forbidden', stranger);
+  if (run.retry && !run.stalled) return lost(run.retry.by, 'asked for a retry', run.retry.at);
+  if (stoppedAt(run) !== command.stoppedAt)
+    return refuse('lost', 'This run has moved on since you read it.', 'See where it stands now.');
+  const obstacle = whyNotRetriable(run, backTo);
+  if (obstacle) return refuse('invalid', obstacle);
+  const data = { comment: command.comment?.trim() || undefined, backTo };
+  return { ok: true, event: { id, type: 'run.retried', stream, data } };
+}
+
 function decideTask(
   ledger: LedgerReader,
   command: CommandOf<'task.claim' | 'task.release' | 'task.reassign'>,
@@ -313,6 +337,8 @@ export function decide(ledger: LedgerReader, command: Command, context: DecideCo
     case 'run.abort':
     case 'run.take_over':
       return decideRun(ledger, command);
+    case 'run.retry':
+      return decideRetry(ledger, command, context);
     case 'run.tell':
       return decideTell(ledger, command, context);
     case 'task.claim':

@@ -99,6 +99,8 @@ export const POLICY: { [T in EventType]: Policy<T> } = {
   },
   'run.aborted': { writer: 'member', fields: text('reason') },
   'run.dismissed': { writer: 'person', fields: {} },
+  'run.retried': { writer: 'server', fields: { comment: 'text', backTo: 'exact' } },
+  'run.stalled': { writer: 'owner', fields: text('reason') },
   'run.taken_over': { writer: 'server', fields: exact('owner', 'person', 'machine', 'epoch') },
   'run.signalled': { writer: 'owner', fields: { activity: 'exact', asks: exact('kind', 'tool') } },
   'run.told': { writer: 'member', when: mayTell, fields: text('body') },

@@ -11,7 +11,7 @@ export type RunState =
   RunStatus | 'needs_approval' | 'no_answer' | 'disconnected' | 'idle' | 'needs_you' | 'lost';
 
 /** A run with the last sign of its runner or agent, by the server's clock. */
-export type SeenRun = Run & { lastSeenAt?: string | Date | null };
+export type SeenRun = Run & { lastSeenAt?: string | Date | null; workerSeenAt?: string };
 
 function silence({ lastSeenAt }: SeenRun, now: number): number {
   return lastSeenAt ? now - new Date(lastSeenAt).getTime() : Infinity;
@@ -20,6 +20,11 @@ function silence({ lastSeenAt }: SeenRun, now: number): number {
 /** Whether a decision would take effect at once, or only on `waypost resume`. */
 export function isListening(run: SeenRun, now: number = Date.now()): boolean {
   return !run.source && !run.runnerLeft && silence(run, now) < SILENT_AFTER_MS;
+}
+
+/** Whether a worker on its machine would take up an answer or a retry. */
+export function hasWorker({ workerSeenAt }: SeenRun, now: number = Date.now()): boolean {
+  return !!workerSeenAt && now - Date.parse(workerSeenAt) < SILENT_AFTER_MS;
 }
 
 export function runState(run: SeenRun, now: number = Date.now()): RunState {

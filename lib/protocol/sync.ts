@@ -88,7 +88,11 @@ export const decisionResponseSchema = z.union([
 export type DecisionResponse = z.infer<typeof decisionResponseSchema>;
 
 /** `POST /heartbeat`, answered with 204: these runs have a live runner or agent. */
-export const heartbeatRequestSchema = z.object({ runs: z.array(v.id).max(100) });
+export const heartbeatRequestSchema = z.object({
+  runs: z.array(v.id).max(100),
+  /** A worker would carry these runs on, or no longer would. Only their owner's token counts. */
+  worker: z.object({ runs: z.array(v.id).max(100), listening: z.boolean() }).optional(),
+});
 
 /**
  * `POST /blobs/missing` answers with the hashes that the server lacks. `PUT /blobs/<hash>` streams

@@ -10,7 +10,7 @@ import { answerApproval, openApprovalOf, refuseInsideStage } from '@/lib/local/w
 import type { Answer } from '@/lib/local/work/runs/answer';
 import { runPageUrl } from '@/lib/local/work/runs/describe-run';
 import { findRun } from '@/lib/local/work/runs/find-run';
-import { runnerLockPath } from '@/lib/local/work/runs/home';
+import { hasWorkerHere, runnerLockPath } from '@/lib/local/work/runs/home';
 import { noAgentWarning } from '../runs/back-words';
 import { decideAsk } from '../runs/decide-ask';
 import { action, refusalError, type Context } from '../terminal';
@@ -71,6 +71,7 @@ async function decide(
   const back = backTo && backTo !== approval.stage ? ` It goes back to ${oneLine(backTo)}.` : '';
   const id = shortId(run.id);
   let next = hasRunner ? 'Its runner goes on.' : `Resume with: waypost resume ${id}`;
+  if (!hasRunner && hasWorkerHere(workspace)) next = 'The worker carries it on.';
   if (run.owner !== workspace.id) next = `It takes effect on ${oneLine(run.machine)}.`;
   const what = approval.stage ? oneLine(approval.stage) : 'the request';
   const goesOn = choice !== 'abort' && run.kind === 'pipeline';

@@ -13,15 +13,14 @@ import { pricesOf } from '@/lib/local/store/settings/prices';
 import { knownSecrets } from '@/lib/local/system/secrets';
 import { describeRun, runPageUrl } from '@/lib/local/work/runs/describe-run';
 import { catchUp } from '@/lib/local/work/runs/find-run';
-import { homeOf } from '@/lib/local/work/runs/home';
+import { hasWorkerHere, homeOf } from '@/lib/local/work/runs/home';
 import { EXIT, type Context } from '../terminal';
 import type { RunOptions } from './mode-options';
 import { askAtPause } from './pause-prompt';
 import { LOCALES, pauseWords, type PauseWords } from './pause-words';
 import { displayPath, RunDisplay } from './run-display';
+import { catchSignals } from './signals';
 import { icon } from './status';
-
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 const EXIT_CODES: Record<Outcome, number> = {
   completed: EXIT.done,
@@ -79,6 +78,9 @@ function closingLines(
   if (!record)
     return [`${icon('aborted', paint)} Run ${id} was deleted, so its runner has stopped.`];
   const resume = `  Resume with: waypost resume ${id}`;
+  const onAnswer = hasWorkerHere(run.workspace)
+    ? '  The worker carries it on once it is answered.'
+    : resume;
   const worktree = homeOf(run.workspace, run.id)?.worktree;
   const undo =
     run.mode.snapshots && !worktree ? [`  Undo it:     waypost run --restore ${id}`] : [];
@@ -117,31 +119,10 @@ function closingLines(
     case 'interrupted':
       return [`${icon('paused', paint)} Run ${id} was interrupted, and is paused`, resume];
     case 'no_answer':
-      return [`  ${words.noAnswer}.`, ...howToAnswer(run, record), resume];
+      return [`  ${words.noAnswer}.`, ...howToAnswer(run, record), onAnswer];
     case 'left':
-      return [`  Run ${id} is paused.`, ...howToAnswer(run, record), resume];
+      return [`  Run ${id} is paused.`, ...howToAnswer(run, record), onAnswer];
   }
-}
-
-/** The first signal stops the stage in good order. A second one does not wait for that. */
-function catchSignals(): { signal: AbortSignal; release: () => void } {
-  const interrupt = new AbortController();
-  const handle = (name: NodeJS.Signals): void => {
-    if (interrupt.signal.aborted && name === 'SIGINT' && performance.now() - firstAt > 500)
-      process.exit(EXIT.paused);
-    if (!interrupt.signal.aborted) firstAt = performance.now();
-    interrupt.abort();
-  };
-  // `npm run` passes a Ctrl-C on, so one press can arrive twice.
-  let firstAt = 0;
-  for (const name of SIGNALS) process.on(name, handle);
-  // A reader that has gone away must not take the run with it.
-  for (const stream of [process.stdout, process.stderr])
-    stream.removeAllListeners('error').on('error', () => {});
-  return {
-    signal: interrupt.signal,
-    release: () => SIGNALS.forEach((name) => process.off(name, handle)),
-  };
 }
 
 export async function operate(

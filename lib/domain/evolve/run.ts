@@ -30,6 +30,8 @@ export function updateRun(
   ledger.put('run', { ...run, ...change(run), ...emptiness(run, event), updatedAt: event.at });
 }
 
+const UNPROMPTED = { retry: undefined, stalled: undefined };
+
 /** Moves the run along its state machine. `change` applies only if it gets to `status`. */
 export function moveRun(
   ledger: Ledger,
@@ -46,6 +48,7 @@ export function moveRun(
           endedAt: undefined,
           error: undefined,
           dismissed: undefined,
+          ...UNPROMPTED,
           ...change,
         }
       : {},
@@ -169,6 +172,24 @@ export function sendBack(ledger: Ledger, event: Sequenced, to: string, cause: Ca
   });
 }
 
+function addMessage(ledger: Ledger, event: Sequenced, body: string): void {
+  const run = ledger.get('run', event.stream);
+  if (!run) return;
+  const { by, ...rest } = made(event);
+  ledger.put('comment', {
+    ...rest,
+    // Whatever holds a token may be an agent, and its words must not pass for a person's.
+    by: event.origin?.via === 'token' ? { ...by, kind: 'agent' } : by,
+    subject: 'run',
+    body,
+    via: via(event),
+    toAgent: true,
+  });
+  // An archive's messages are history: whoever takes its run up must not be given them.
+  if (run.source && !run.takenUp) return updateRun(ledger, event);
+  updateRun(ledger, event, ({ unheardIds = [] }) => ({ unheardIds: [...unheardIds, event.id] }));
+}
+
 export const runReducers: Reducers<Extract<EventType, `run.${string}`>> = {
   'run.started'(ledger, event) {
     const { data, stream, seq } = event;
@@ -264,21 +285,21 @@ export const runReducers: Reducers<Extract<EventType, `run.${string}`>> = {
   },
 
   'run.told'(ledger, event) {
-    const run = ledger.get('run', event.stream);
-    if (!run) return;
-    const { by, ...rest } = made(event);
-    ledger.put('comment', {
-      ...rest,
-      // Whatever holds a token may be an agent, and its words must not pass for a person's.
-      by: event.origin?.via === 'token' ? { ...by, kind: 'agent' } : by,
-      subject: 'run',
-      body: event.data.body,
-      via: via(event),
-      toAgent: true,
-    });
-    // An archive's messages are history: whoever takes its run up must not be given them.
-    if (run.source && !run.takenUp) return updateRun(ledger, event);
-    updateRun(ledger, event, ({ unheardIds = [] }) => ({ unheardIds: [...unheardIds, event.id] }));
+    addMessage(ledger, event, event.data.body);
+  },
+
+  'run.retried'(ledger, event) {
+    const { comment } = event.data;
+    if (comment?.trim()) addMessage(ledger, event, comment);
+    const retry = { ...pick(event.data, 'backTo'), via: via(event), ...made(event) };
+    updateRun(ledger, event, () => ({ retry, stalled: undefined }));
+  },
+
+  'run.stalled'(ledger, event) {
+    const stalled = { reason: event.data.reason, at: event.at };
+    updateRun(ledger, event, ({ status }) =>
+      status === 'paused' || status === 'failed' ? { stalled } : {},
+    );
   },
 
   'run.heard'(ledger, event) {
@@ -314,6 +335,7 @@ export const runReducers: Reducers<Extract<EventType, `run.${string}`>> = {
       ...pick(event.data, 'owner', 'person', 'machine', 'epoch'),
       // It told what the old machine saw.
       signal: undefined,
+      ...UNPROMPTED,
       ...drivenBy(event, drivers),
     }));
   },

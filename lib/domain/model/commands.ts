@@ -21,6 +21,15 @@ export const commandSchema = z.discriminatedUnion('type', [
     seenEdit: v.id.optional(),
   }),
   z.object({ type: z.literal('run.tell'), key, runId: v.id, body: v.text.min(1) }),
+  z.object({
+    type: z.literal('run.retry'),
+    key,
+    runId: v.id,
+    /** `stoppedAt` of the run as the sender saw it, so that a later failure is not retried unread. */
+    stoppedAt: v.time,
+    comment: v.text.optional(),
+    backTo: v.name.optional(),
+  }),
   z.object({ type: z.literal('run.abort'), key, runId: v.id, reason: v.text.optional() }),
   z.object({
     type: z.literal('run.take_over'),

@@ -78,6 +78,12 @@ export const runSchema = runEvents['run.started'].extend({
   error: v.text.optional(),
   /** Until its status next changes. */
   dismissed: z.object({ by: v.creditSchema, at: v.time }).optional(),
+  /** Asked for, until a runner takes the run up. Its comment, if any, has the same id. */
+  retry: z
+    .object({ ...made, via: z.enum(['web', 'terminal']), backTo: v.name.optional() })
+    .optional(),
+  /** Why a worker gave up, until the run is retried or resumed. */
+  stalled: z.object({ reason: v.text, at: v.time }).optional(),
   abortedBy: v.creditSchema.optional(),
   /** When its agent was stopped. */
   abortHeardAt: v.time.optional(),

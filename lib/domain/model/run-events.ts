@@ -53,6 +53,10 @@ export const runEvents = {
   'run.aborted': z.object({ reason: v.text.optional() }),
   /** A person took a failed or disconnected run out of the inbox. */
   'run.dismissed': z.object({}),
+  /** A person asks the run's machine to try again, or to go back to `backTo`. A comment makes a message. */
+  'run.retried': z.object({ comment: v.text.optional(), backTo: v.name.optional() }),
+  /** A worker cannot carry the run on, and has stopped trying. */
+  'run.stalled': z.object({ reason: v.text }),
   'run.taken_over': z.object({ owner: v.name, person: v.name, machine: v.name, epoch: v.count }),
   /** What a conversation's agent is doing now. */
   'run.signalled': z.object({ activity: signalSchema, asks: askSchema.optional() }),

@@ -12,7 +12,7 @@ import { putUnderRules } from '../sync/authority';
 import type { Lock } from '../system/lock';
 import { markInterrupted } from '../work/runs/dead-runners';
 import { RunFolder } from '../work/runs/folder';
-import { homeOf, lockRun, openHome, setHome } from '../work/runs/home';
+import { homeOf, keepPlan, keptPlan, lockRun, openHome, setHome } from '../work/runs/home';
 import { readRun, recordFacts, type HeldRun } from './driven-run';
 import { applyFlags, defaultMode, type ModeFlags } from './mode';
 import { loadProfile } from './profiles/load-profile';
@@ -117,10 +117,13 @@ export function takeUpRun(
     treeId,
     epoch,
     trail: home?.trail ?? trailFromRecords(workspace, run),
+    worker: home?.worker && { cue: home.worker.cue },
   });
   markInterrupted(workspace, id, epoch);
   const inFile = planInFile(here.root, run);
-  const plan = typeof inFile === 'string' ? recorded : inFile;
+  const kept = keptPlan(workspace, id);
+  if (!kept && !run.source && typeof inFile !== 'string') keepPlan(workspace, id, inFile);
+  const plan = kept ?? (typeof inFile === 'string' ? recorded : inFile);
   const profile = typeof inFile === 'string' ? inFile : 'same';
   return { workspace, settings, id, epoch, plan, mode, lock, folder, profile };
 }

@@ -11,7 +11,7 @@ import { findFooting } from '../snapshots/surroundings';
 import type { Settings } from '../store/settings';
 import type { Workspace } from '../store/workspace/workspace';
 import { RunFolder } from '../work/runs/folder';
-import { lockRun, setHome } from '../work/runs/home';
+import { keepPlan, lockRun, setHome } from '../work/runs/home';
 import type { HeldRun } from './driven-run';
 import { applyFlags, defaultMode, type ModeFlags } from './mode';
 import type { Profile } from './profiles/load-profile';
@@ -88,6 +88,7 @@ export async function startRun(
   }
   workspace.journal.transaction(() => {
     workspace.record(drafts);
+    keepPlan(workspace, id, plan);
     const worktree = tree && { path: tree.path, startedIn: here.treeId };
     setHome(workspace, id, {
       root: workspace.root,

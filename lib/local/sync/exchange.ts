@@ -175,11 +175,12 @@ function catchUpAfterUpgrade({ journal }: Workspace): void {
   journal.setMeta('sync.records', RECORDS_VERSION);
 }
 
-/** Takes in what teammates and reviewers did. Returns how many events were new here. */
+/** Takes in what teammates and reviewers did. Returns how many events were new here. `wait` is in seconds. */
 export async function pullEvents(
   workspace: Workspace,
   client: ServerClient,
   patience: Patience = {},
+  wait?: number,
 ): Promise<number> {
   const { journal } = workspace;
   catchUpAfterUpgrade(workspace);
@@ -187,9 +188,10 @@ export async function pullEvents(
   for (let more = true; more;) {
     const changes = await fetchChanges(
       client,
-      { after: readPosition(workspace, client).cursor },
+      { after: readPosition(workspace, client).cursor, wait },
       patience,
     );
+    wait = undefined;
     if (!continuesHistory(workspace, client, changes.generation)) continue;
     more = changes.more;
     if (changes.cursor <= readPosition(workspace, client).cursor) continue;

@@ -25,3 +25,5 @@ CREATE TABLE "KeyPair" (
 );
 
 UPDATE "Reminder" SET "stage" = NULL;
+
+ALTER TABLE "Run" ADD COLUMN "workerSeenAt" DATETIME;

@@ -46,6 +46,8 @@ export const EVENTS: Record<EventType, Forge> = {
   'run.finished': ({ dice }) => ({ status: dice.pick(['failed', 'failed', 'completed']) }),
   'run.aborted': nothing,
   'run.dismissed': nothing,
+  'run.retried': ({ stage }) => ({ backTo: stage }),
+  'run.stalled': () => ({ reason: 'It is approved.' }),
   'run.taken_over': ({ epoch }) => ({ ...claim, epoch: epoch + 1 }),
   'run.signalled': () => ({ activity: 'working' }),
   'run.told': () => ({ body: 'It is approved.' }),

@@ -1,6 +1,6 @@
 // Work trees of one repository share a journal, so the journal notes where each run's files are.
 import { existsSync } from 'node:fs';
-import type { Run } from '@/lib/domain/model';
+import type { Plan, Run } from '@/lib/domain/model';
 import { OPEN_STATUSES } from '@/lib/domain/run-state';
 import type { Trail } from '@/lib/domain/trail';
 import type { Workspace } from '../../store/workspace/workspace';
@@ -15,9 +15,19 @@ export interface RunHome {
   worktree?: { path: string; startedIn: string };
   /** Absent until a runner has had the run in this home. */
   trail?: Trail;
+  /** What a worker last did about the run. A person's `resume` clears `carrying`. */
+  worker?: WorkerNote;
+}
+
+export interface WorkerNote {
+  /** The answer or retry that it took up. It acts on each once. */
+  cue: string;
+  /** It has the run, or had it when it stopped. `tries` counts its starts since `ended` attempts had. */
+  carrying?: { tries: number; ended: number; notBefore?: number };
 }
 
 const key = (runId: string): string => `run.home.${runId}`;
+const planKey = (runId: string): string => `run.plan.${runId}`;
 
 export function homeOf(workspace: Workspace, runId: string): RunHome | undefined {
   return workspace.journal.getMeta<RunHome>(key(runId));
@@ -25,6 +35,16 @@ export function homeOf(workspace: Workspace, runId: string): RunHome | undefined
 
 export function setHome(workspace: Workspace, runId: string, home: RunHome | undefined): void {
   workspace.journal.setMeta(key(runId), home);
+  if (!home) workspace.journal.setMeta(planKey(runId), undefined);
+}
+
+/** The plan as this machine read it from the profile. No event can change it. */
+export function keptPlan(workspace: Workspace, runId: string): Plan | undefined {
+  return workspace.journal.getMeta<Plan>(planKey(runId));
+}
+
+export function keepPlan(workspace: Workspace, runId: string, plan: Plan): void {
+  workspace.journal.setMeta(planKey(runId), plan);
 }
 
 /** The workspace that holds a run's files. Undefined if its folder is gone. */
@@ -42,6 +62,15 @@ export function runnerLockPath(workspace: Workspace, runId: string): string {
 /** A run's one runner holds this for as long as its process lives. */
 export function lockRun(workspace: Workspace, runId: string, waitMs = 0): Lock | undefined {
   return tryLock(runnerLockPath(workspace, runId), waitMs);
+}
+
+/** The worker that serves this repository holds this. */
+export function workerLockPath(workspace: Workspace): string {
+  return workspace.lockPath('worker');
+}
+
+export function hasWorkerHere(workspace: Workspace): boolean {
+  return isLocked(workerLockPath(workspace));
 }
 
 /** The pipelines that are under way in this very folder, whose diffs would take in another's files. */

@@ -15,6 +15,7 @@ export const AUDIT_ACTIONS = {
   'prompt.refused': 'decision',
   'artifact.edited': 'decision',
   'run.aborted': 'decision',
+  'run.retried': 'decision',
   'run.told': 'message',
   'run.taken_over': 'decision',
   'task.claimed': 'decision',

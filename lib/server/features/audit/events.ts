@@ -87,6 +87,13 @@ export function auditEntryFor(event: WaypostEvent, ledger: LedgerReader): Entry 
     }
     case 'run.aborted':
       return ['run.aborted', `Aborted run ${id}`];
+    case 'run.retried': {
+      const { backTo } = event.data;
+      return [
+        'run.retried',
+        backTo ? `Sent run ${id} back to stage ${backTo}` : `Retried run ${id}`,
+      ];
+    }
     case 'run.told':
       return ['run.told', `Sent a message to the agent of run ${id}`];
     case 'run.taken_over':

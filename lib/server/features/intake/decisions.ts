@@ -21,6 +21,8 @@ function follows(event: StoredEvent, command: Command): boolean {
     }
     case 'run.abort':
       return is('run.aborted', command.runId);
+    case 'run.retry':
+      return is('run.retried', command.runId);
     case 'run.tell':
       return is('run.told', command.runId);
     case 'run.take_over':

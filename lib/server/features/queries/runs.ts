@@ -33,8 +33,16 @@ const REFERENCE = /^[\w-]{8,64}$/;
 const RIVALS_COMPARED = 20;
 const TASKS_OFFERED = 50;
 
-export function seenRun(row: { data: string; lastSeenAt: Date | null }): SeenRun {
-  return { ...recordOf('run', row), lastSeenAt: row.lastSeenAt?.toISOString() };
+export function seenRun(row: {
+  data: string;
+  lastSeenAt: Date | null;
+  workerSeenAt?: Date | null;
+}): SeenRun {
+  const seen = {
+    lastSeenAt: row.lastSeenAt?.toISOString(),
+    workerSeenAt: row.workerSeenAt?.toISOString(),
+  };
+  return { ...recordOf('run', row), ...seen };
 }
 
 /** The runs that a full id, or its first eight or more characters, could mean. */
