@@ -95,6 +95,7 @@ export const ACTIONS: Table = {
     'dismissRuns',
     'editDocument',
     'editTask',
+    'linkPullRequest',
     'pickUpHandoff',
     'reassignTask',
     'releaseTask',

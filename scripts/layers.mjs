@@ -26,7 +26,7 @@ export const LAYERS = {
     '.',
     'sessions',
     ['checkpoints', 'runs', 'tasks'],
-    ['carry', 'lessons'],
+    ['carry', 'lessons', 'shipping'],
     ['brief', 'verify', 'handoffs'],
   ],
   'lib/local/runner': [['profiles', 'providers'], '.'],

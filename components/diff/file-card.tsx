@@ -1,7 +1,9 @@
 import clsx from 'clsx';
-import { ChevronRight, Lock, MessageSquare } from 'lucide-react';
+import { ChevronRight, History, Lock, MessageSquare } from 'lucide-react';
 import { memo, useRef, useState, type ReactNode } from 'react';
+import { fileHistoryHref } from '@/components/runs/links';
 import { Badge } from '@/components/ui/badge';
+import { ButtonLink } from '@/components/ui/button';
 import { CopyLink } from '@/components/ui/copy-button';
 import { ErrorNotice, type Problem } from '@/components/ui/notice';
 import { formatMode } from '@/lib/domain/diff/changes';
@@ -64,7 +66,7 @@ interface Props {
 
 function Card(props: Props): ReactNode {
   const { file, layout, comments = NO_COMMENTS, target, isOneOfMany, mark, onViewed } = props;
-  const { href } = useReview();
+  const { href, project } = useReview();
   const card = useRef<HTMLElement>(null);
   const near = useNear(card);
   // A choice holds until the next link into the file.
@@ -153,6 +155,17 @@ function Card(props: Props): ReactNode {
           />
           Viewed
         </label>
+        <ButtonLink
+          variant="ghost"
+          size="icon"
+          prefetch={false}
+          href={fileHistoryHref(project, file.path)}
+          aria-label="History of this file"
+          title="History of this file"
+          className="-mr-2 max-sm:hidden"
+        >
+          <History />
+        </ButtonLink>
         <CopyLink href={href + hashOf(file.path)} label="Copy a link to this file" />
       </div>
       <ErrorNotice error={problem} className="m-2" />

@@ -4,6 +4,10 @@ export function runHref(project: string, runId: string): string {
   return `/${project}/runs/${runId}`;
 }
 
+export function fileHistoryHref(project: string, path: string): string {
+  return `/${project}/runs?${new URLSearchParams({ path })}`;
+}
+
 export type AttemptView = 'log' | 'input' | 'output' | 'changes';
 
 export function attemptHref(run: string, attemptId: string, view?: AttemptView): string {

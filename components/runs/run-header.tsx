@@ -26,6 +26,7 @@ import { isConversation } from '@/lib/domain/turns';
 import { AbortRun, DeleteRun } from './run-actions';
 import { RunDuration } from './run-duration';
 import type { RunView } from './run-view';
+import { OnHost, Shipping } from './shipping';
 import { ShortcutBadges } from './shortcut-badges';
 import { costText, headingOf, titleOf, tokensOf } from './wording';
 
@@ -44,15 +45,6 @@ function Fact({
       <span className="sr-only">{name}: </span>
       <span className="truncate">{children}</span>
     </li>
-  );
-}
-
-function OnHost({ href, children }: { href: string | undefined; children: string }): ReactNode {
-  if (!href) return <span className="font-mono text-xs">{children}</span>;
-  return (
-    <a href={href} target="_blank" rel="noreferrer noopener" className="link font-mono text-xs">
-      {children}
-    </a>
   );
 }
 
@@ -84,8 +76,8 @@ function RunFacts({ run, task, project, approvals, access }: RunView): ReactNode
         </Fact>
       )}
       {run.commit && (
-        <Fact icon={GitCommitHorizontal} name="Commit">
-          <OnHost href={host?.commit(run.commit)}>{run.commit.slice(0, 7)}</OnHost>
+        <Fact icon={GitCommitHorizontal} name="The commit that it began on">
+          Base <OnHost href={host?.commit(run.commit)}>{run.commit.slice(0, 7)}</OnHost>
         </Fact>
       )}
       <Fact icon={Clock} name="Started, and duration">
@@ -136,6 +128,7 @@ export function RunHeader({ view }: { view: RunView }): ReactNode {
       description={
         <>
           <RunFacts {...view} />
+          <Shipping project={project} run={run} mayWrite={mayWrite} />
           {!run.turnCount && (title.endsWith('…') || run.title.trim().includes('\n')) && (
             <details className="mt-2">
               <summary>The task in full</summary>

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from '@/components/ui/link';
 import { Time } from '@/components/ui/time';
-import { HIT_KINDS, hitHref, type Hit } from './hits';
+import { HIT_KINDS, hitHref, hitLabel, type Hit } from './hits';
 import { Marked } from './marked';
 
 export function HitList({
@@ -16,7 +16,7 @@ export function HitList({
   return (
     <ul aria-label="Results" className="divide-y">
       {hits.map((hit, index) => {
-        const { icon: Icon, label } = HIT_KINDS[hit.kind];
+        const { icon: Icon } = HIT_KINDS[hit.kind];
         return (
           <li key={index} className="relative flex gap-3 px-4 py-2.5 hover:bg-subtle">
             <Icon className="mt-0.5 size-4 shrink-0 text-muted" strokeWidth={1.75} />
@@ -25,7 +25,7 @@ export function HitList({
                 <Marked text={hit.title} query={query} />
               </Link>
               <p className="line-clamp-2 text-xs text-muted wrap-anywhere">
-                {label}
+                {hitLabel(hit)}
                 {hit.snippet && hit.snippet !== hit.title && (
                   <>
                     {' · '}

@@ -2,6 +2,7 @@ import {
   ArrowRightLeft,
   FileDiff,
   GitCommitHorizontal,
+  GitPullRequest,
   Lightbulb,
   ListTodo,
   MessageSquare,
@@ -28,6 +29,7 @@ export const HIT_KINDS = {
   path: { label: 'Changed file', group: 'Changed files', icon: FileDiff },
   artifact: { label: 'Artifact', group: 'Artifacts', icon: Paperclip },
   commit: { label: 'Commit', group: 'Commits', icon: GitCommitHorizontal },
+  pull_request: { label: 'Pull request', group: 'Pull requests', icon: GitPullRequest },
   lesson: { label: 'Lesson', group: 'Lessons', icon: Lightbulb },
 } satisfies Record<Hit['kind'], { label: string; group: string; icon: LucideIcon }>;
 
@@ -44,4 +46,9 @@ export function hitHref(project: string, { kind, id, subject, stream, snippet }:
 
 export function searchHref(project: string, query: Query): string {
   return withQuery(`/${project}/search`, query);
+}
+
+/** A commit that carries a run's work has its subject beside it. The one that the run began on has none. */
+export function hitLabel({ kind, snippet }: Hit): string {
+  return kind === 'commit' && !snippet.includes(' ') ? 'Base commit' : HIT_KINDS[kind].label;
 }

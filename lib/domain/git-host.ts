@@ -3,6 +3,7 @@
 export interface GitLinks {
   branch: (name: string) => string;
   commit: (id: string) => string;
+  pullRequest: (number: string) => string;
 }
 
 /** `git@host:owner/repo.git`, as opposed to a URL or a path. */
@@ -35,15 +36,16 @@ export function remoteKey(remote: string): string {
 export function gitLinks(remote: string | undefined): GitLinks | undefined {
   const url = remote ? webAddress(remote.trim()) : undefined;
   if (!url) return undefined;
-  const under = (branchPath: string, commitPath: string): GitLinks => ({
+  const under = (branchPath: string, commitPath: string, pullPath: string): GitLinks => ({
     branch: (name) =>
       `${url.href}${branchPath}${name.split('/').map(encodeURIComponent).join('/')}`,
     commit: (id) => `${url.href}${commitPath}${encodeURIComponent(id)}`,
+    pullRequest: (number) => `${url.href}${pullPath}${number}`,
   });
   const { hostname } = url;
-  if (hostname.includes('gitlab')) return under('/-/tree/', '/-/commit/');
-  if (hostname === 'bitbucket.org') return under('/branch/', '/commits/');
-  if (hostname === 'dev.azure.com') return under('?version=GB', '/commit/');
-  if (/codeberg|gitea|forgejo/.test(hostname)) return under('/src/branch/', '/commit/');
-  return under('/tree/', '/commit/');
+  if (hostname.includes('gitlab')) return under('/-/tree/', '/-/commit/', '/-/merge_requests/');
+  if (hostname === 'bitbucket.org') return under('/branch/', '/commits/', '/pull-requests/');
+  if (hostname === 'dev.azure.com') return under('?version=GB', '/commit/', '/pullrequest/');
+  if (/codeberg|gitea|forgejo/.test(hostname)) return under('/src/branch/', '/commit/', '/pulls/');
+  return under('/tree/', '/commit/', '/pull/');
 }

@@ -105,6 +105,9 @@ export const POLICY: { [T in EventType]: Policy<T> } = {
   'run.signalled': { writer: 'owner', fields: { activity: 'exact', asks: exact('kind', 'tool') } },
   'run.told': { writer: 'member', when: mayTell, fields: text('body') },
   'run.heard': { writer: 'owner', fields: exact('commentIds', 'approvalIds', 'votesOf', 'abort') },
+  'run.committed': { writer: 'driver', fields: { commits: exact('id', 'at'), replaced: 'exact' } },
+  'run.linked': { writer: 'member', fields: exact('url', 'found') },
+  'run.unlinked': { writer: 'member', fields: exact('url') },
 
   'attempt.started': {
     writer: 'owner',

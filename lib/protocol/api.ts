@@ -94,7 +94,12 @@ export const runsQuerySchema = z.strictObject({
   person: v.name.optional(),
   branch: v.name.optional(),
   taskId: v.id.optional(),
-  commit: v.name.optional().describe("A commit's id, or its beginning."),
+  commit: v.name
+    .optional()
+    .describe(
+      'A commit that the run began on, or that carries its work: its id, or the beginning.',
+    ),
+  pullRequest: v.name.optional().describe("A linked pull request's address, or `#12`."),
   path: v.path.optional().describe('A file that the run changed.'),
   from: moment.optional().describe('Started at or after this.'),
   to: moment.optional().describe('Started before this.'),
@@ -198,6 +203,7 @@ export const searchKindSchema = z.enum([
   'commit',
   'turn',
   'command',
+  'pull_request',
 ]);
 export type SearchKind = z.infer<typeof searchKindSchema>;
 

@@ -5,6 +5,7 @@ import * as v from '@/lib/domain/model/values';
 import { runDecision } from '@/lib/server/features/intake/decisions';
 import { editArtifact } from '@/lib/server/features/intake/edits';
 import { recordFacts } from '@/lib/server/features/intake/facts';
+import { setPullRequest } from '@/lib/server/features/intake/pull-requests';
 import { projectAction } from '@/lib/server/http/auth/action';
 
 /** A refusal is a value, so that the loser of a race learns who won. */
@@ -49,6 +50,14 @@ export const dismissRuns = projectAction(
       access.input.runIds.map((stream) => ({ type: 'run.dismissed', stream, data: {} })),
     );
   },
+);
+
+export const linkPullRequest = projectAction(
+  {
+    permission: 'write',
+    schema: z.object({ runId: v.id, address: v.path, remove: z.boolean().optional() }),
+  },
+  (access) => setPullRequest(access, access.input),
 );
 
 export const commentOnRun = projectAction(

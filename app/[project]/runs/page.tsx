@@ -19,6 +19,7 @@ import { statusWord } from '@/components/ui/status';
 import { runStatusSchema } from '@/lib/domain/model/values';
 import { oneLine, plural } from '@/lib/domain/text';
 import { can } from '@/lib/server/features/accounts/permissions';
+import { lastChangesTo } from '@/lib/server/features/queries/changed-paths';
 import { runFilterValues, STUCK_STATES } from '@/lib/server/features/queries/history';
 import { listHistory } from '@/lib/server/features/queries/quiet-runs';
 import { findRuns, loadShortcuts, tasksToFilterBy } from '@/lib/server/features/queries/runs';
@@ -105,7 +106,17 @@ export default async function RunsPage(props: PageProps<{ project: string }>): P
   return (
     <Page>
       <PageHeader
-        title="Runs"
+        title={query.path ? 'File history' : 'Runs'}
+        crumbs={query.path ? [{ label: 'Runs', href: path }, { label: 'File history' }] : undefined}
+        description={
+          query.path && (
+            <>
+              The runs that changed{' '}
+              <span className="font-mono text-xs text-ink wrap-anywhere">{query.path}</span>, newest
+              first.
+            </>
+          )
+        }
         actions={(runs.length > 0 || narrowed) && <LiveSwitch path={path} query={query} />}
       />
       {first && (
@@ -129,6 +140,7 @@ export default async function RunsPage(props: PageProps<{ project: string }>): P
             shortcuts={await loadShortcuts(access.project.id, listed)}
             mayWrite={can(access, 'write')}
             comparing={first?.id}
+            changes={query.path ? await lastChangesTo(id, query.path, listed) : undefined}
           />
         ) : narrowed || first ? (
           <EmptyState

@@ -13,6 +13,7 @@ export const FILTER_KEYS = [
   'to',
   'path',
   'commit',
+  'pullRequest',
 ] as const;
 
 const DAY_MS = 24 * 60 * 60_000;
@@ -40,8 +41,32 @@ function startOfDay(date: string | undefined, zone: string, daysLater = 0): Date
 }
 
 export function filterOf(query: Query): RunFilter {
-  const { status, agent, person, branch, task, path, commit, cursor, tz = 'UTC' } = query;
+  const {
+    status,
+    agent,
+    person,
+    branch,
+    task,
+    path,
+    commit,
+    pullRequest,
+    cursor,
+    tz = 'UTC',
+  } = query;
   const [from, to] = [startOfDay(query.from, tz), startOfDay(query.to, tz, 1)];
   const live = query.live === 'true' || undefined;
-  return { live, status, agent, person, branch, taskId: task, path, commit, cursor, from, to };
+  return {
+    live,
+    status,
+    agent,
+    person,
+    branch,
+    taskId: task,
+    path,
+    commit,
+    pullRequest,
+    cursor,
+    from,
+    to,
+  };
 }

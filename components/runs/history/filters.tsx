@@ -9,6 +9,9 @@ import { Button } from '@/components/ui/button';
 import { Input, Select } from '@/components/ui/field';
 import { FILTER_KEYS } from './filter';
 
+/** Those that show only while they are set. */
+const LINKED_FILTERS = { path: 'Changed', commit: 'Commit', pullRequest: 'Pull request' };
+
 export interface Option {
   value: string;
   label: string;
@@ -110,8 +113,23 @@ export function Filters({ query, choices }: { query: Query; choices: Choices[] }
         })}
         <DateFilter label="From" value={shown.from} onChange={(date) => set('from', date)} />
         <DateFilter label="To" value={shown.to} onChange={(date) => set('to', date)} />
-        {(['path', 'commit'] as const).map(
-          (key) =>
+        {!shown.path && (
+          <form
+            className="max-md:col-span-2 md:w-36"
+            action={(data) => set('path', String(data.get('path')).trim())}
+          >
+            <Input
+              name="path"
+              aria-label="Changed file"
+              placeholder="Changed file"
+              enterKeyHint="search"
+              autoCapitalize="none"
+              autoComplete="off"
+            />
+          </form>
+        )}
+        {Object.entries(LINKED_FILTERS).map(
+          ([key, label]) =>
             shown[key] && (
               <Button
                 key={key}
@@ -119,8 +137,7 @@ export function Filters({ query, choices }: { query: Query; choices: Choices[] }
                 title="Remove this filter"
                 onClick={() => set(key, '')}
               >
-                <span className="truncate">{`${key === 'path' ? 'Changed' : 'At commit'} ${shown[key]}`}</span>{' '}
-                <X />
+                <span className="truncate">{`${label} ${shown[key]}`}</span> <X />
               </Button>
             ),
         )}

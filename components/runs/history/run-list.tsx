@@ -1,6 +1,7 @@
 import clsx from 'clsx';
 import { Columns2, GitBranch } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { hashOf } from '@/components/diff/target';
 import { ButtonLink } from '@/components/ui/button';
 import { Link } from '@/components/ui/link';
 import { Status } from '@/components/ui/status';
@@ -13,9 +14,11 @@ import { isOpen } from '@/lib/domain/run-state';
 import { shownState } from '@/lib/domain/shown-state';
 import { plural } from '@/lib/domain/text';
 import { isConversation } from '@/lib/domain/turns';
-import { runHref } from '../links';
+import type { FileChange } from '@/lib/server/features/queries/changed-paths';
+import { changesHref, runHref } from '../links';
 import { AbortRun, DeleteRun } from '../run-actions';
 import { RunDuration } from '../run-duration';
+import { ShippingInBrief } from '../shipping';
 import { ShortcutBadges } from '../shortcut-badges';
 import { costText, titleOf } from '../wording';
 
@@ -40,6 +43,8 @@ interface RunListProps {
   mayWrite?: boolean;
   /** While a run waits for another to be compared with, the rows lead to that comparison. */
   comparing?: string;
+  /** In a file's history: by run, what became of the file. */
+  changes?: Map<string, FileChange>;
 }
 
 function Row({
@@ -49,12 +54,14 @@ function Row({
   shortcuts,
   mayWrite,
   comparing,
+  changes,
 }: Omit<RunListProps, 'runs'> & { run: SeenRun }): ReactNode {
   const title = titleOf(run);
   const target = { project, runId: run.id, title: titleOf(run, 60), compact: true };
   const href = comparing
     ? `/${project}/runs/compare?a=${comparing}&b=${run.id}`
     : runHref(project, run.id);
+  const change = changes?.get(run.id);
   return (
     <li className={clsx(GRID, 'group relative gap-y-1 py-2 hover:bg-subtle')}>
       <div className="flex gap-x-2 max-lg:order-2 max-lg:text-xs lg:flex-col">
@@ -72,15 +79,28 @@ function Row({
           </Link>
           <ShortcutBadges shortcuts={shortcuts.get(run.id)} />
         </div>
-        <p className="truncate text-xs text-muted">
-          {run.agent} · {personOf(run)}
-          {run.branch && (
-            <>
-              {' · '}
-              <GitBranch className="inline size-3 align-[-2px]" /> {run.branch}
-            </>
+        <p className="flex gap-x-3 text-xs text-muted max-sm:flex-wrap">
+          <span className="truncate">
+            {run.agent} · {personOf(run)}
+            {run.branch && (
+              <>
+                {' · '}
+                <GitBranch className="inline size-3 align-[-2px]" /> {run.branch}
+              </>
+            )}
+            {run.source && ' · imported'}
+          </span>
+          <ShippingInBrief run={run} />
+          {change && (
+            <Link
+              href={
+                changesHref(runHref(project, run.id), change.checkpointId) + hashOf(change.path)
+              }
+              className="link relative shrink-0 first-letter:uppercase"
+            >
+              {change.status} it
+            </Link>
           )}
-          {run.source && ' · imported'}
         </p>
       </div>
       <span className="truncate text-xs text-muted max-lg:hidden">

@@ -118,6 +118,27 @@ export function register(program: Command): void {
     .option('--failed', 'it did not reach its goal')
     .examples('waypost runs finish last')
     .action(lazily('finish'));
+  for (const [name, description] of Object.entries({
+    link: 'link a run to a pull request',
+    unlink: 'take a pull request off a run',
+  })) {
+    runs
+      .command(name)
+      .description(description)
+      .argument('<run>', RUN)
+      .argument('<pull-request>', "its address, or its number in the run's repository")
+      .examples(
+        `waypost runs ${name} last https://github.com/acme/shop/pull/12`,
+        `waypost runs ${name} last 12`,
+      )
+      .action(
+        action(async (context, reference: string, address: string) =>
+          (await import('../runs/manage-runs')).link(context, reference, address, {
+            remove: name === 'unlink',
+          }),
+        ),
+      );
+  }
   takesText(runs.command('note'))
     .description("put a remark on a run's timeline, and in its brief")
     .argument('<run>', RUN)

@@ -6,7 +6,7 @@ import { ACTIVITY_WORDS, askWords } from '@/lib/domain/turn-story';
 import { describeChoice, NO_WORDS, type WordChoice } from '@/lib/domain/word-choice';
 import type { Refused } from '@/lib/local/store/journal/outbox';
 import { failedUploads, workspaceStatus, type WorkspaceStatus } from '@/lib/local/sync/status';
-import { runSender, syncNow } from '@/lib/local/sync/sync';
+import { runSender, syncNow, type AfterPull } from '@/lib/local/sync/sync';
 import { applyAcceptedLessons } from '@/lib/local/work/lessons/apply';
 import { openConversations, type OpenConversation } from '@/lib/local/work/runs/activity';
 import { openAsks, type OpenAsk } from '@/lib/local/work/runs/open-asks';
@@ -16,6 +16,9 @@ import { statusCell } from '../runs/status';
 import { action, colours, table } from '../terminal';
 
 const SHOWN = 10;
+
+const linkCommits: AfterPull = async (workspace) =>
+  (await import('@/lib/local/work/shipping/link-commits')).linkCommits(workspace);
 
 function describeLeftOver(refused: Refused[], uploads: WorkspaceStatus['failedUploads']): string[] {
   const lines = [
@@ -138,10 +141,10 @@ export function register(program: Command): void {
     .action(
       action(async (context, options: { retry?: boolean; background?: boolean }) => {
         const { workspace } = context;
-        if (options.background) return runSender(workspace, applyAcceptedLessons);
+        if (options.background) return runSender(workspace, applyAcceptedLessons, linkCommits);
         const result = await syncNow(workspace, {
           retryRejected: options.retry,
-          afterPull: applyAcceptedLessons,
+          afterPull: () => applyAcceptedLessons(workspace).then(() => linkCommits(workspace)),
         });
         const refused = workspace.journal.outbox
           .refused()

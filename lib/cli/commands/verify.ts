@@ -5,6 +5,7 @@ import { plainText, plural } from '@/lib/domain/text';
 import { passes } from '@/lib/domain/verify/states';
 import { pageUrl } from '@/lib/local/store/workspace/link';
 import { clientOf } from '@/lib/local/sync/refresh';
+import { linkCommits, WHILE_WAITING_MS } from '@/lib/local/work/shipping/link-commits';
 import {
   caveatsOf,
   detailOf,
@@ -66,6 +67,7 @@ async function verify(context: Context, { base, strict, summary }: VerifyOptions
     if (summary && summary !== jobSummary) writeFileSync(summary, summaryOf(report));
     else if (jobSummary) appendFileSync(jobSummary, summaryOf(report));
     context.result(report, () => describe(report));
+    await linkCommits(context.workspace, { withinMs: WHILE_WAITING_MS });
     return report.ok ? EXIT.done : EXIT.failed;
   } catch (error) {
     reportError(error, context.json);

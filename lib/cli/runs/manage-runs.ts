@@ -1,8 +1,9 @@
-// What `runs show`, `delete`, `abort`, `finish` and `note` do.
+// What `runs show`, `delete`, `abort`, `finish`, `link`, `unlink` and `note` do.
 import { terminalMayApprove } from '@/lib/domain/approval-rules';
 import { messageOf, WaypostError } from '@/lib/domain/errors';
 import type { Run } from '@/lib/domain/model';
 import { costOf } from '@/lib/domain/prices';
+import { changeLink } from '@/lib/domain/pull-requests';
 import { redactDeep } from '@/lib/domain/redact';
 import { shortId } from '@/lib/domain/references';
 import { isOpen } from '@/lib/domain/run-state';
@@ -24,6 +25,7 @@ import { wayToAnswer } from '@/lib/local/work/runs/open-asks';
 import { addRunNote } from '@/lib/local/work/sessions/run-note';
 import { wordChoice } from '@/lib/local/work/sessions/turn-words';
 import { updateView } from '@/lib/local/work/sessions/view';
+import { linkCommits, WHILE_WAITING_MS } from '@/lib/local/work/shipping/link-commits';
 import { resolveOrPull } from '../sessions/latest';
 import { textArgument } from '../sessions/text';
 import { EXIT, refusalError, type Context } from '../terminal';
@@ -93,7 +95,9 @@ export async function show(
   options: { stages: boolean; artifacts?: boolean; turn?: number },
 ): Promise<void> {
   const { workspace } = context;
-  const run = await findRun(workspace, reference, 'read');
+  const found = await findRun(workspace, reference, 'read');
+  await linkCommits(workspace, { only: found, withinMs: WHILE_WAITING_MS });
+  const run = workspace.journal.get('run', found.id) ?? found;
   // Broken settings must not hide the run itself.
   const prices = await pricesOf(workspace).catch(() => []);
   const story = isConversation(run) && (await describeConversation(workspace, run, prices));
@@ -185,6 +189,24 @@ export async function finish(
   if (isOpen(run)) workspace.record([{ type: 'run.finished', stream: run.id, data: { status } }]);
   await refreshFolder(context, run);
   context.result({ id: run.id, agent: run.agent, status }, `Session ${id} is ${status}.`);
+}
+
+export async function link(
+  context: Context,
+  reference: string,
+  address: string,
+  { remove }: { remove: boolean },
+): Promise<void> {
+  const { workspace } = context;
+  const run = await findRun(workspace, reference, 'read');
+  const { url, drafts } = changeLink(run, address, { remove });
+  const changed = drafts.length > 0;
+  if (changed) workspace.record(drafts);
+  const [done, already] = remove ? ['no longer', 'not'] : ['now', 'already'];
+  context.result(
+    { runId: run.id, url, linked: !remove, changed },
+    `Run ${shortId(run.id)} is ${changed ? done : already} linked to ${url}`,
+  );
 }
 
 export async function note(context: Context, reference: string, text: string): Promise<void> {

@@ -4,6 +4,7 @@ import { formatAgo, formatBytes, formatDuration } from '@/lib/domain/format';
 import { nameOf, personOf } from '@/lib/domain/identity';
 import type { Cost } from '@/lib/domain/model';
 import { describeCost, hasCost } from '@/lib/domain/prices';
+import { pullRequestName } from '@/lib/domain/pull-requests';
 import { shortId } from '@/lib/domain/references';
 import { oneLine, plainText, plural } from '@/lib/domain/text';
 import { askWords, changeCountWords } from '@/lib/domain/turn-story';
@@ -52,7 +53,9 @@ function facts(run: ShownRun, { folder, worktree }: ShowOptions): string[] {
     Goal: run.goal !== run.title && run.goal,
     [run.status === 'aborted' ? 'Reason' : 'Error']: run.error,
     Started: `${formatAgo(run.startedAt)} by ${personOf(run)} on ${run.machine}${took ?? ''}`,
-    Branch: [run.branch, run.commit && shortId(run.commit)].filter(Boolean).join(' at '),
+    Branch: [run.branch, run.commit && `base commit ${shortId(run.commit)}`]
+      .filter(Boolean)
+      .join(', '),
     Task: run.taskId && shortId(run.taskId),
     Mode: flags.join(', ').replace('autoContinue', 'auto-continue'),
     Changes: changeCountWords(run.changes),
@@ -135,6 +138,15 @@ function checkpointTable({ checkpoints }: RunDetail): string {
   return tableOfLast(rows, ['CHECKPOINT', 'SAVED', 'MESSAGE', 'BRANCH', 'CHANGES']);
 }
 
+function shippingTable({ commits, pullRequests }: RunDetail): string {
+  const rows = [
+    ...pullRequests.map(({ url }) => ['Pull request', pullRequestName(url), url]),
+    ...commits.map(({ id, subject }) => ['Commit', shortId(id), oneLine(subject, 100)]),
+  ];
+  const { dim } = colours();
+  return table(rows.map(([text = '', ...rest]) => [{ text, colour: dim }, ...rest]));
+}
+
 export function formatRun(run: ShownRun, options: ShowOptions): string {
   const paint = colours();
   const notes = run.checkpoints
@@ -148,6 +160,7 @@ export function formatRun(run: ShownRun, options: ShowOptions): string {
       `${icon(shownStatus(run), paint)} ${paint.bold(oneLine(run.title, 200))}`,
       ...facts(run, options),
     ].join('\n'),
+    shippingTable(run),
     options.stages && run.turns && formatTurns(run.id, run.turns),
     options.wordsHint && paint.dim(options.wordsHint),
     options.stages && run.stages.length > 0 && stageTable(run),

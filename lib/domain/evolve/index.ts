@@ -5,11 +5,13 @@ import { checkpointReducers } from './checkpoint';
 import { collaborationReducers } from './collaboration';
 import type { Reducers, Sequenced } from './reducer';
 import { runReducers } from './run';
+import { shippingReducers } from './shipping';
 
 export type { Sequenced };
 
 const reducers: Reducers<EventType> = {
   ...runReducers,
+  ...shippingReducers,
   ...attemptReducers,
   ...checkpointReducers,
   ...approvalReducers,

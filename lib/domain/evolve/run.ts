@@ -5,6 +5,7 @@ import { LIMITS } from '../model/limits';
 import { isDone, isFinished, nextStatus } from '../run-state';
 import { isConversation } from '../turns';
 import { made, pick, via, type Reducers, type Sequenced } from './reducer';
+import type { Shipping } from './shipping';
 
 /** Whether an event is more than talk, and more than the files as a turn found them. */
 function isWork({ type, data }: Sequenced): boolean {
@@ -190,7 +191,7 @@ function addMessage(ledger: Ledger, event: Sequenced, body: string): void {
   updateRun(ledger, event, ({ unheardIds = [] }) => ({ unheardIds: [...unheardIds, event.id] }));
 }
 
-export const runReducers: Reducers<Extract<EventType, `run.${string}`>> = {
+export const runReducers: Reducers<Exclude<Extract<EventType, `run.${string}`>, Shipping>> = {
   'run.started'(ledger, event) {
     const { data, stream, seq } = event;
     ledger.put('run', {

@@ -4,8 +4,11 @@ import { z } from 'zod';
 import { LIMITS } from './limits';
 import * as v from './values';
 
-const commitId = z.string().regex(/^[0-9a-f]{40,64}$/, 'expected a commit id');
+export const commitId = z.string().regex(/^[0-9a-f]{40,64}$/, 'expected a commit id');
 const commits = z.array(commitId).max(LIMITS.commits);
+
+export const runCommitSchema = z.object({ id: commitId, subject: v.name, at: v.time });
+export type RunCommit = z.infer<typeof runCommitSchema>;
 
 export const gitMoveSchema = z.object({
   /** `clear` is a reset that left HEAD where it was, which a stash that is gone again also leaves. */

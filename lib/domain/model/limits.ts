@@ -34,6 +34,9 @@ export const LIMITS = {
   /** In each of a checkpoint's lists of commits, and in its list of what git did. */
   commits: 1000,
   gitMoves: 50,
+  /** The newest commits that a run lists as carrying its work, and its pull requests. */
+  runCommits: 100,
+  pullRequests: 20,
   /** The tool calls, and the subagents, that one turn lists. */
   calls: 1000,
   /** All the text in each of those two lists. */

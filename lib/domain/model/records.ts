@@ -3,6 +3,7 @@
 import { z } from 'zod';
 import { answersSchema } from './asks';
 import { collaborationEvents as shared } from './collaboration-events';
+import { commitId, runCommitSchema } from './git';
 import { runEvents } from './run-events';
 import { askSchema, signalSchema, subagentSchema, tokensSchema, toolCallSchema } from './turns';
 import * as v from './values';
@@ -76,6 +77,14 @@ export const runSchema = runEvents['run.started'].extend({
   /** Attempts by a model that reported no cost. Above zero, the sum is only a lower bound. */
   unknownCosts: v.count,
   error: v.text.optional(),
+  /** The commits that carry its work, oldest first. `commit` is the one that it began on. */
+  commits: z.array(runCommitSchema).optional(),
+  /** Those that once did, and were amended, rebased, squashed or dropped. */
+  replacedCommits: z.array(commitId).optional(),
+  pullRequests: z
+    .array(runEvents['run.linked'].extend({ number: v.count, by: v.creditSchema, at: v.time }))
+    .optional(),
+  removedPullRequests: z.array(v.name).optional(),
   /** Until its status next changes. */
   dismissed: z.object({ by: v.creditSchema, at: v.time }).optional(),
   /** Asked for, until a runner takes the run up. Its comment, if any, has the same id. */

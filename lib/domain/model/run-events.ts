@@ -3,7 +3,7 @@
 import { z } from 'zod';
 import { answersSchema, askFields } from './asks';
 import { hashedChangesSchema } from './evidence';
-import { checkpointGitSchema } from './git';
+import { checkpointGitSchema, commitId, runCommitSchema } from './git';
 import { LIMITS } from './limits';
 import { footingSchema, surroundingsSchema } from './surroundings';
 import { askSchema, signalSchema, subagentSchema, tokensSchema, toolCallSchema } from './turns';
@@ -70,6 +70,14 @@ export const runEvents = {
     votesOf: z.array(v.id).max(LIMITS.heardAtOnce).optional(),
     abort: z.literal(true).optional(),
   }),
+  /** These commits carry its work, and those no longer do. */
+  'run.committed': z.object({
+    commits: z.array(runCommitSchema).max(LIMITS.commits),
+    replaced: z.array(commitId).max(LIMITS.commits).optional(),
+  }),
+  /** A pull request's address. One that was `found` in an output never undoes a removal. */
+  'run.linked': z.object({ url: v.name, found: z.literal(true).optional() }),
+  'run.unlinked': z.object({ url: v.name }),
 
   'attempt.started': z.object({
     /** A pipeline stage's name, or a session's `<phase>/<step>`. */

@@ -5,6 +5,7 @@ import { formatDuration } from '@/lib/domain/format';
 import type { Attempt, EventData, PlannedStage, Provider, Run, Stage } from '@/lib/domain/model';
 import { LIMITS } from '@/lib/domain/model/limits';
 import type { Action } from '@/lib/domain/next-action';
+import { linksFrom, sightingIn } from '@/lib/domain/pull-requests';
 import { redact } from '@/lib/domain/redact';
 import { oneLine } from '@/lib/domain/text';
 import { reflogLength } from '../snapshots/own/reflog';
@@ -207,6 +208,8 @@ export async function attemptStage(
     ending = await (isPrompt(planned)
       ? runProvider(work, input, provider)
       : runCommand(work, input));
+    const sighting = sightingIn(ending.output, planned.run) ?? sightingIn(log.end, planned.run);
+    facts.push(...linksFrom(record, sighting, { isOutputKept: true }));
     // Only a turn that ran to its end shows that the agent read its prompt.
     const wasRead = ending.status === 'completed';
     if (wasRead && planned.gate) {

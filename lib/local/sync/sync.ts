@@ -128,7 +128,12 @@ async function sendWhileBusy(
 }
 
 /** The detached sender. It gives up after a few tries; the next write or `sync` starts afresh. */
-export async function runSender(workspace: Workspace, afterPull: AfterPull): Promise<void> {
+export async function runSender(
+  workspace: Workspace,
+  afterPull: AfterPull,
+  /** Slower work, which is done without the lock so that no event waits for it. */
+  whenIdle?: AfterPull,
+): Promise<void> {
   const client = clientOf(workspace);
   do {
     const lock = tryLock(workspace.lockPath(SENDER_LOCK), 100);
@@ -148,6 +153,7 @@ export async function runSender(workspace: Workspace, afterPull: AfterPull): Pro
     } finally {
       lock.release();
     }
+    if (!workspace.journal.outbox.hasPending()) await whenIdle?.(workspace);
     // A writer that saw our lock started no sender of its own.
   } while (workspace.journal.outbox.hasPending());
 }

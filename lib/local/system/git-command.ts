@@ -13,10 +13,12 @@ export class Git {
   constructor(
     readonly cwd: string,
     private readonly env: Env,
+    /** Ends every command, in place of each one's own time limit. */
+    private readonly signal?: AbortSignal,
   ) {}
 
   inside(folder: string): Git {
-    return new Git(`${this.cwd}/${folder}`, this.env);
+    return new Git(`${this.cwd}/${folder}`, this.env, this.signal);
   }
 
   /** The output, as bytes, since names and contents need not be UTF-8. */
@@ -56,7 +58,11 @@ export class Git {
   ): Promise<{ code: number | null; output: Buffer; said: string }> {
     const env = this.cleanEnv();
     return new Promise((resolve, reject) => {
-      const options = { cwd: this.cwd, env, signal: AbortSignal.timeout(TIMEOUT_MS) };
+      const options = {
+        cwd: this.cwd,
+        env,
+        signal: this.signal ?? AbortSignal.timeout(TIMEOUT_MS),
+      };
       const child = childProcess().spawn('git', ['-c', 'core.fsmonitor=false', ...args], options);
       const chunks: Buffer[] = [];
       let said = '';

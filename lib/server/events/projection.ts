@@ -12,11 +12,14 @@ export interface Arrival {
   seen: Date | null;
 }
 
-/** Anyone may send these, so they say nothing about a run's own runner. */
+/** Anyone may send these, or any command, so they say nothing about a run's own runner. */
 const FROM_ANYONE: readonly string[] = [
   'approval.decided',
   'run.aborted',
+  'run.committed',
   'run.dismissed',
+  'run.linked',
+  'run.unlinked',
   'run.told',
 ];
 

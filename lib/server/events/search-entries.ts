@@ -6,7 +6,13 @@ import { cutAt, plainText } from '@/lib/domain/text';
 import type { SearchKind } from '@/lib/protocol/api';
 import type { Cell, Rows } from '../store/db/event-store';
 import { storableText } from '../store/db/prisma';
-import { indexTerms, kindTerm, projectTerm } from '../store/records/search-terms';
+import {
+  CARRIES_TERM,
+  indexTerms,
+  kindTerm,
+  projectTerm,
+  pullRequestTerm,
+} from '../store/records/search-terms';
 import { indexedPath, listTime } from './columns';
 import type { Projection } from './projection';
 
@@ -19,6 +25,8 @@ interface Entry {
   text: string;
   at: string;
   subject: Subject;
+  /** What finds it, if not the words of its text. */
+  terms?: string[];
 }
 
 const lines = (...parts: (string | undefined)[]): string => parts.filter(Boolean).join('\n');
@@ -41,6 +49,26 @@ const inRun = (kind: SearchKind, key: string, at: string, text: string): Entry =
   subject: 'run',
 });
 
+/** Entries are never taken out of the index, so a pull request that was removed has no terms. */
+function shipped(run: Records['run']): Entry[] {
+  const { commit: base, commits = [], replacedCommits = [], startedAt } = run;
+  const { pullRequests = [], removedPullRequests = [] } = run;
+  const found = (entry: Entry, ...terms: string[]): Entry => ({ ...entry, terms });
+  return [
+    ...(base ? [inRun('commit', base, startedAt, base)] : []),
+    ...replacedCommits.map((id) =>
+      found(inRun('commit', id, startedAt, `${id} (replaced)`), CARRIES_TERM, id),
+    ),
+    ...commits.map(({ id, subject, at }) =>
+      found(inRun('commit', id, at, `${id} ${subject}`), CARRIES_TERM, id, ...indexTerms(subject)),
+    ),
+    ...removedPullRequests.map((url) => found(inRun('pull_request', url, startedAt, ''))),
+    ...pullRequests.map(({ url, number, at }) =>
+      found(inRun('pull_request', url, at, url), pullRequestTerm(number), ...indexTerms(url)),
+    ),
+  ];
+}
+
 const SOURCES = [
   'run',
   'task',
@@ -55,9 +83,9 @@ const SOURCES = [
 type Source = (typeof SOURCES)[number];
 
 const ENTRIES: { [K in Source]: (record: Records[K]) => Entry[] } = {
-  run: ({ title, name, branch, commit, startedAt }) => [
-    own('run', startedAt, lines(title, name, branch)),
-    ...(commit ? [inRun('commit', commit, startedAt, commit)] : []),
+  run: (run) => [
+    own('run', run.startedAt, lines(run.title, run.name, run.branch)),
+    ...shipped(run),
   ],
   task: ({ at, title, ref, body }) => [own('task', at, lines(title, ref, body))],
   handoff: ({ at, title, markdown, answers }) => [
@@ -136,7 +164,7 @@ export function searchRows(projectId: string, projection: Projection): Rows {
       subject,
       recordId: record.id,
       at: listTime(entry.at, arrived),
-      terms: [project, kindTerm(kind), ...indexTerms(text)].join(' '),
+      terms: [project, kindTerm(kind), ...(entry.terms ?? indexTerms(text))].join(' '),
       text,
     });
   }

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { relative, sep } from 'node:path';
 import type { ToolCall } from '@/lib/domain/model';
 import { LIMITS } from '@/lib/domain/model/limits';
+import { linksFrom } from '@/lib/domain/pull-requests';
 import { testRunOf, testsPassed, type TestRun } from '@/lib/domain/test-commands';
 import { plainText } from '@/lib/domain/text';
 import { isInside, realPath } from '../../system/paths';
@@ -105,6 +106,9 @@ export function recordCall(sitting: Sitting, note: CallNote & { transcript?: str
       result?.durationMs ?? (result && known && Math.max(0, Date.parse(at) - Date.parse(known.at))),
     ...(hasEnded && outcomeOf(result, test)),
   });
+  const run = result?.pullRequests && sitting.run;
+  const isOutputKept = sitting.choice.commands;
+  if (run) sitting.drafts.push(...linksFrom(run, result.pullRequests, { isOutputKept }));
   if (result && !hasEnded && transcript) call.endsIn = { transcript, test, since: at };
   const others = calls.filter((other) => other !== call);
   conversation.calls = (result && !call.endsIn ? others : [...others, call]).slice(-OPEN_CALLS);

@@ -2,6 +2,7 @@
 import { resolve } from 'node:path';
 import type { ClientName } from '@/lib/domain/clients';
 import type { Ask, ToolCall } from '@/lib/domain/model';
+import { sightingIn, sightingOfTool, type Sighting } from '@/lib/domain/pull-requests';
 import { fieldsOf, list, name, text, whole, type Fields } from './fields';
 
 /** More than is kept, since a secret that is cut in two can no longer be redacted. */
@@ -19,6 +20,7 @@ export interface ToolResult {
   started?: string;
   /** What the subagent that it ran answered. */
   answer?: string;
+  pullRequests?: Sighting;
 }
 
 export interface ToolUse extends Pick<ToolCall, 'tool' | 'kind' | 'detail'> {
@@ -113,6 +115,10 @@ function resultOf(client: ClientName, kind: ToolCall['kind'], fields: Fields): T
   return {
     ...outcome,
     ...(fieldsOf(fields.tool_input).is_background === true && { goesOn: true }),
+    pullRequests:
+      kind === 'shell'
+        ? sightingIn(output?.slice(-RAW_CHARS), text(fieldsOf(fields.tool_input).command))
+        : sightingOfTool(String(fields.tool_name), fields.tool_response ?? fields.tool_output),
     durationMs: durationMs && Math.max(0, durationMs),
     output: kind === 'shell' || outcome.isOk === false ? output?.slice(-RAW_CHARS) : undefined,
   };

@@ -65,6 +65,8 @@ function parse(log: string, start: number): Entry[] {
     });
 }
 
+export const entriesOf = (file: string): Entry[] => parse(readLog(file), 0);
+
 const headLogOf = ({ gitDir }: GitDirs): string => join(gitDir, 'logs', 'HEAD');
 
 /** Tells later which entries came before this moment. */
@@ -165,7 +167,7 @@ export class Reflog {
 
   /** A stash shows in HEAD's log only as the reset that follows it. */
   private isStash({ seconds }: Entry): boolean {
-    const stashes = parse(readLog(join(this.dirs.commonDir, 'logs', 'refs', 'stash')), 0);
+    const stashes = entriesOf(join(this.dirs.commonDir, 'logs', 'refs', 'stash'));
     return stashes.some((stash) => stash.seconds <= seconds && seconds - stash.seconds <= 1);
   }
 }

@@ -32,7 +32,7 @@ export interface TakenBack {
 }
 
 /** Each counts from the one before it. The fine saves that a later checkpoint covers are left out. */
-function savedBy({ journal }: Workspace, runId: string): Checkpoint[] {
+export function savedBy({ journal }: Workspace, runId: string): Checkpoint[] {
   const checkpoints = journal.list('checkpoint', { stream: runId });
   const covered = coveredSaves(checkpoints);
   return checkpoints.filter((saved) => saved.snapshot && !covered.has(saved));

@@ -48,13 +48,16 @@ export function locate(folder: string, exact: boolean): Location {
   const common = realPath(git.commonDir);
   const isLinkedTree = git.gitDir !== git.commonDir;
   const mainTree = basename(common) === '.git' ? dirname(common) : common;
-  const place = `${isLinkedTree ? basename(git.gitDir) : ''}:${relative(git.top, root)}`;
   return {
     root,
     anchor: isLinkedTree ? mainTree : git.top,
-    treeId: place === ':' ? 'main' : sha256(place).slice(0, 12),
+    treeId: treeIdOf(isLinkedTree ? basename(git.gitDir) : '', relative(git.top, root)),
   };
 }
+
+/** Of a folder in a work tree. The main work tree has no name. */
+export const treeIdOf = (tree: string, folder: string): string =>
+  tree || folder ? sha256(`${tree}:${folder}`).slice(0, 12) : 'main';
 
 const indexFile = (home: string, key: string): string =>
   join(home, 'index', sha256(key).slice(0, 32));

@@ -48,6 +48,9 @@ export type AttemptDetail = Omit<Attempt, 'stream' | 'seq'> & {
 export interface RunDetail
   extends RunSummary, Pick<Run, 'commit' | 'mode' | 'usage' | 'unknownCosts' | 'error' | 'source'> {
   url?: string;
+  commits: NonNullable<Run['commits']>;
+  replacedCommits: string[];
+  pullRequests: NonNullable<Run['pullRequests']>;
   stages: (Pick<Stage, 'name' | 'status'> & { attempts: AttemptDetail[] })[];
   checkpoints: Omit<Checkpoint, 'stream' | 'seq'>[];
   /** Its pauses and its asks, which `kind` tells apart. */
@@ -92,6 +95,9 @@ export function describeRun(workspace: Workspace, run: Run): RunDetail {
   const detail: RunDetail = {
     ...summarizeRun(workspace, run),
     commit,
+    commits: run.commits ?? [],
+    replacedCommits: run.replacedCommits ?? [],
+    pullRequests: run.pullRequests ?? [],
     mode,
     usage,
     unknownCosts,

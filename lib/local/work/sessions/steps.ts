@@ -7,6 +7,7 @@ import { stageId } from '@/lib/domain/model/ledger';
 import { LIMITS } from '@/lib/domain/model/limits';
 import { redact } from '@/lib/domain/redact';
 import { cutAt, oneLine } from '@/lib/domain/text';
+import { linksFrom, sightingIn } from '@/lib/domain/pull-requests';
 import type { Workspace } from '../../store/workspace/workspace';
 import { knownSecrets } from '../../system/secrets';
 import { keptName, keptText } from '../words';
@@ -65,10 +66,20 @@ export async function reportOnStep(
     const reason = last ? ('retry' as const) : ('first' as const);
     const data = { stage, phase, step, agent, summary, reason };
     const opening: Draft = { id: attemptId, type: 'attempt.started', stream: run.id, data };
-    workspace.record([...(attemptId === last ? [] : [opening]), ...report(run.id, attemptId)]);
+    const reports = report(run.id, attemptId);
+    const links = linksFrom(run, sightingIn(reports.map(outputIn).join('\n')), {
+      isOutputKept: true,
+    });
+    workspace.record([...(attemptId === last ? [] : [opening]), ...reports, ...links]);
     return { run, attemptId };
   });
   return { run, stage, attemptId, folder: await updateView(workspace, run) };
+}
+
+function outputIn({ type, data }: Draft): string | undefined {
+  if (type === 'attempt.logged') return data.text;
+  if (type === 'attempt.updated') return data.output;
+  return type === 'attempt.finished' ? data.summary : undefined;
 }
 
 /** Starting a step again is a retry: the earlier attempt is kept. */

@@ -1,5 +1,6 @@
 // The files that runs changed themselves, at a cost that does not grow with their checkpoints.
 import type { ChangedPath, Checkpoint } from '@/lib/domain/model';
+import { indexedPath } from '../../events/columns';
 import { db } from '../../store/db';
 import { recordOf } from '../../store/records/read';
 
@@ -27,6 +28,23 @@ export async function ownPaths(projectId: string, stream: string): Promise<OwnPa
     }),
   ]);
   return rows.filter(({ seq }) => seq !== baseline?.seq) as OwnPath[];
+}
+
+export const storedPath = (typed: string): string => indexedPath(typed.replace(/^\.\//, ''));
+
+export type FileChange = Pick<ChangedPath, 'path' | 'status'> & { checkpointId: string };
+
+/** By run, the last change that each of these made to the file. */
+export async function lastChangesTo(
+  projectId: string,
+  path: string,
+  runs: readonly { id: string }[],
+): Promise<Map<string, FileChange>> {
+  const rows = await db().changedPath.findMany({
+    where: { projectId, path: storedPath(path), stream: { in: runs.map(({ id }) => id) } },
+    select: { stream: true, path: true, status: true, checkpointId: true },
+  });
+  return new Map(rows.map(({ stream, ...change }) => [stream, change as FileChange]));
 }
 
 /** Where in the run's order its agent last went into another work tree, or 0. */

@@ -11,10 +11,11 @@ import {
 import { OPEN_STATUSES } from '@/lib/domain/run-state';
 import { isLiveNow } from '@/lib/domain/shown-state';
 import { isConversation } from '@/lib/domain/turns';
-import { indexedPath } from '../../events/columns';
 import { database, db, inProject, type Prisma } from '../../store/db';
 import { badCursor, positionBefore } from '../../store/records/cursor';
 import { beginningWith, recordOf } from '../../store/records/read';
+import { storedPath } from './changed-paths';
+import { commitEntries, pullRequestEntries } from './shipped';
 
 const FILTER_VALUES = 200;
 /** Of the runs that changed a path, or that are live, so many of the newest are listed. */
@@ -35,8 +36,10 @@ export interface RunFilter {
   person?: string;
   branch?: string;
   taskId?: string;
-  /** A commit's id, or its beginning. */
+  /** The id, or its beginning, of a commit that the run began on or that carries its work. */
   commit?: string;
+  /** An address, or `#12`. */
+  pullRequest?: string;
   /** A file that the run changed, from the top of the workspace. */
   path?: string;
   from?: Date;
@@ -67,7 +70,7 @@ function olderThan(cursor: string): Prisma.RunWhereInput {
 
 async function runsThatChanged(projectId: string, path: string): Promise<string[]> {
   const rows = await db().changedPath.findMany({
-    where: { projectId, path: indexedPath(path.replace(/^\.\//, '')) },
+    where: { projectId, path: storedPath(path) },
     select: { stream: true },
     orderBy: { seq: 'desc' },
     take: RUNS_BY_ID,
@@ -95,11 +98,32 @@ async function stuckRuns(projectId: string, state: string): Promise<string[]> {
   return stuck.slice(-RUNS_BY_ID).map(({ id }) => id);
 }
 
+/** Nothing if it carries no run's work, since a column then answers alone. */
+async function runsOfCommit(projectId: string, commit: string): Promise<string[] | undefined> {
+  const carriers = await commitEntries(projectId, commit);
+  if (carriers.length === 0) return undefined;
+  const where = { projectId, commit: beginningWith(commit.toLowerCase()) };
+  const based = await db().run.findMany({ where, select: { id: true, seq: true } });
+  const newest = based.sort((a, b) => b.seq - a.seq).map(({ id }) => id);
+  return [...carriers.map(({ stream }) => stream), ...newest].slice(0, RUNS_BY_ID);
+}
+
+async function runsOfPullRequest(projectId: string, text: string): Promise<string[]> {
+  const entries = await pullRequestEntries(projectId, text.trim().replace(/^\d+$/, '#$&'));
+  return entries.map(({ stream }) => stream);
+}
+
 /** The runs that pass the filters which no column holds, if any of those is set. */
-async function candidates(projectId: string, filter: RunFilter): Promise<string[] | undefined> {
-  const { path, live, status = '' } = filter;
+async function candidates(
+  projectId: string,
+  filter: RunFilter,
+  ofCommit?: string[],
+): Promise<string[] | undefined> {
+  const { path, pullRequest, live, status = '' } = filter;
   const [first, ...others] = await Promise.all([
     ...(path ? [runsThatChanged(projectId, path)] : []),
+    ...(ofCommit ? [ofCommit] : []),
+    ...(pullRequest ? [runsOfPullRequest(projectId, pullRequest)] : []),
     ...(live ? [liveRuns(projectId)] : []),
     ...(isStuck(status) ? [stuckRuns(projectId, status)] : []),
   ]);
@@ -142,8 +166,9 @@ export async function listRuns(
   filter: RunFilter = {},
 ): Promise<{ runs: ListedRun[]; next?: string }> {
   const { limit = 50 } = filter;
-  const ids = await candidates(projectId, filter);
-  const where = conditions(projectId, filter);
+  const ofCommit = filter.commit ? await runsOfCommit(projectId, filter.commit) : undefined;
+  const ids = await candidates(projectId, filter, ofCommit);
+  const where = conditions(projectId, ofCommit ? { ...filter, commit: undefined } : filter);
   const rows = ids
     ? await newestAmong(ids, where, limit + 1)
     : await db().run.findMany({

@@ -1,4 +1,5 @@
 import { subjectSchema, type Subject } from '@/lib/domain/model/values';
+import { parsePullRequest } from '@/lib/domain/pull-requests';
 import { cutAt, oneLine } from '@/lib/domain/text';
 import type { SearchHit, SearchKind } from '@/lib/protocol/api';
 import { database } from '../../store/db';
@@ -6,6 +7,7 @@ import type { TermQuery } from '../../store/db/event-store';
 import { positionBefore } from '../../store/records/cursor';
 import { getRecords } from '../../store/records/read';
 import { kindTerm, projectTerm, queryTerms } from '../../store/records/search-terms';
+import { commitEntries, pullRequestEntries } from '../queries/shipped';
 
 export type { SearchHit, SearchKind };
 
@@ -56,9 +58,46 @@ async function titlesOf(
   return titles;
 }
 
+async function hitsOf(projectId: string, ids: number[], words: string[]): Promise<SearchHit[]> {
+  if (ids.length === 0) return [];
+  const found = await database().query<EntryRow & { projectId: string }>(
+    `SELECT "id", "projectId", "kind", "subject", "stream", "recordId", "at", "text"
+     FROM "SearchEntry" WHERE "id" IN (${ids.join(', ')})`,
+  );
+  // A project's term is a short hash, which two projects could share.
+  const rows = found
+    .filter((row) => row.projectId === projectId)
+    .sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
+  const titles = await titlesOf(projectId, rows);
+  return rows.map((row) => ({
+    kind: row.kind,
+    id: row.recordId,
+    subject: row.subject,
+    stream: row.stream,
+    title: titles.get(row.stream) ?? '',
+    snippet: snippetOf(row.text, words),
+    at: row.at.toISOString(),
+  }));
+}
+
+/** The entries of the very commit or pull request that the text names. */
+async function named(
+  projectId: string,
+  text: string,
+  kinds: readonly SearchKind[],
+): Promise<number[]> {
+  const wants = (kind: SearchKind): boolean => kinds.length === 0 || kinds.includes(kind);
+  const entries = [
+    ...(wants('commit') ? await commitEntries(projectId, text) : []),
+    ...(wants('pull_request') ? await pullRequestEntries(projectId, text) : []),
+  ];
+  return entries.map(({ id }) => id).sort((a, b) => b - a);
+}
+
 /**
  * Finds what has all of the words, newest first. The last word may be only a beginning, since
- * people search as they type. Case, accents and punctuation do not count.
+ * people search as they type. Case, accents and punctuation do not count. The runs behind a commit
+ * or a pull request come before all that only mention it, or began on it.
  */
 export async function search(
   projectId: string,
@@ -66,7 +105,8 @@ export async function search(
   { kinds = [], limit = 20, cursor }: SearchOptions = {},
 ): Promise<{ hits: SearchHit[]; next?: string }> {
   const before = positionBefore(cursor);
-  const words = queryTerms(text);
+  const address = parsePullRequest(text);
+  const words = queryTerms(address?.url ?? text);
   const last = words.at(-1);
   if (last === undefined) return { hits: [] };
   const terms: TermQuery = {
@@ -76,28 +116,15 @@ export async function search(
     any: kinds.map(kindTerm),
   };
   // One letter begins too many words to be of use.
-  if (last.length > 1) terms.prefix = last;
+  const isWhole = address !== undefined || /^[#!]\d+$/.test(text.trim());
+  if (last.length > 1 && !isWhole) terms.prefix = last;
   else terms.all.push(last);
 
-  const { query, events } = database();
-  const ids = await events.newestMatches(terms, before, limit + 1);
+  // One place is left, so that the next page has a position to go on from.
+  const first = (await named(projectId, text.trim(), kinds)).slice(0, limit - 1);
+  const matches = await database().events.newestMatches(terms, before, limit + first.length + 1);
+  const ids = [...(cursor ? [] : first), ...matches.filter((id) => !first.includes(id))];
   const page = ids.slice(0, limit);
-  if (page.length === 0) return { hits: [] };
-  const found = await query<EntryRow & { projectId: string }>(
-    `SELECT "id", "projectId", "kind", "subject", "stream", "recordId", "at", "text"
-     FROM "SearchEntry" WHERE "id" IN (${page.join(', ')}) ORDER BY "id" DESC`,
-  );
-  // A project's term is a short hash, which two projects could share.
-  const rows = found.filter((row) => row.projectId === projectId);
-  const titles = await titlesOf(projectId, rows);
-  const hits = rows.map((row) => ({
-    kind: row.kind,
-    id: row.recordId,
-    subject: row.subject,
-    stream: row.stream,
-    title: titles.get(row.stream) ?? '',
-    snippet: snippetOf(row.text, words),
-    at: row.at.toISOString(),
-  }));
+  const hits = await hitsOf(projectId, page, words);
   return ids.length > limit ? { hits, next: String(page.at(-1)) } : { hits };
 }

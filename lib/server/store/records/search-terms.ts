@@ -55,3 +55,11 @@ export function projectTerm(projectId: string): string {
 export function kindTerm(kind: string): string {
   return `_${kind}`;
 }
+
+/** Of a commit that carries a run's work, as against the one that a run began on. */
+export const CARRIES_TERM = '_carries';
+
+/** Tells pull request 12 from 123, and from any other 12. */
+export function pullRequestTerm(number: number): string {
+  return `_pr${number}`;
+}
