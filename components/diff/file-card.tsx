@@ -158,7 +158,7 @@ function Card(props: Props): ReactNode {
         <ButtonLink
           variant="ghost"
           size="icon"
-          prefetch={false}
+
           href={fileHistoryHref(project, file.path)}
           aria-label="History of this file"
           title="History of this file"

@@ -11,7 +11,7 @@ import type { ShellData } from '@/components/shell/sidebar';
 import { applyTheme, THEMES } from '@/components/shell/theme-switch';
 import { Kbd } from '@/components/ui/badge';
 import { ErrorNotice } from '@/components/ui/notice';
-import { HIT_KINDS, hitHref, searchHref, type Hit } from './hits';
+import { HIT_KINDS, hitHref, hitLabel, searchHref, type Hit } from './hits';
 import { Marked } from './marked';
 
 interface Choice {
@@ -145,7 +145,7 @@ export function Palette({ query, onQuery, onClose, ...shell }: PaletteProps): Re
     icon: HIT_KINDS[hit.kind].icon,
     label: <Marked text={hit.title} query={words} />,
     detail: hit.snippet && hit.snippet !== hit.title && <Marked text={hit.snippet} query={words} />,
-    aside: HIT_KINDS[hit.kind].label + (project ? '' : ` in ${hit.project}`),
+    aside: hitLabel(hit) + (project ? '' : ` in ${hit.project}`),
     choose: () => go(hitHref(hit.project, hit)),
   }));
   if (project && typed) {
