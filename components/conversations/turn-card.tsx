@@ -17,14 +17,12 @@ import { arrivedCount, describeArrived } from '@/lib/domain/own-changes';
 import { activityOf, type SeenRun } from '@/lib/domain/presence';
 import { isLiveNow } from '@/lib/domain/shown-state';
 import { oneLine, plural } from '@/lib/domain/text';
-import { usageOfTokens } from '@/lib/domain/tokens';
 import { countedOnce, turnState, type TurnStory } from '@/lib/domain/turn-story';
-import { CallList } from './call-list';
+import { AgentWork } from './agent-work';
 import { DiffFold } from './diff-fold';
 import { Figures, spentOn } from './figures';
-import { Subagent } from './subagent';
 import { savesOf, TurnSaves } from './turn-saves';
-import { Answer, Prompt } from './words';
+import { Prompt } from './words';
 
 const PATHS_NAMED = 8;
 
@@ -87,39 +85,18 @@ function Speaker(props: { name: string; agent?: boolean; children: ReactNode }):
 /** What the agent did and said. Nothing if none of that is known. */
 function Work({ view, story, linkedId }: TurnProps): ReactNode {
   const { run, href, access } = view;
-  const { attempt, subagents } = story;
-  // A subagent stands for the call that started it.
-  const calls = story.calls.filter(
-    ({ kind, status }) => kind !== 'agent' || status === 'failed' || subagents.length === 0,
-  );
-  const { id, output, error, callsLeftOut, logChars } = attempt;
+  const { attempt, calls, subagents } = story;
+  const { id, output, error, logChars } = attempt;
   if (!output && !error && calls.length + subagents.length + logChars === 0) return null;
-  const spentBy = (subagentId: string): ReactNode[] => {
-    const tokens = (attempt.tokens ?? []).filter(({ subagent }) => subagent === subagentId);
-    return spentOn({ tokens, usage: usageOfTokens(tokens) }, access.project.prices);
-  };
   return (
     <Speaker agent name={run.agent}>
-      {callsLeftOut && (
-        <p className="text-xs text-muted">
-          The first {plural(callsLeftOut, 'tool call')} of this turn are not kept.
-        </p>
-      )}
-      {calls.length > 0 && (
-        <div className="overflow-clip rounded-md border">
-          <CallList calls={calls} isLive={isGoingOn(run, attempt)} isFound={id === linkedId} />
-        </div>
-      )}
-      {subagents.map((subagent) => (
-        <Subagent
-          key={subagent.id}
-          subagent={subagent}
-          spent={spentBy(subagent.id)}
-          isLive={isLiveNow(run) && id === run.lastTurnId}
-          isFound={id === linkedId}
-        />
-      ))}
-      {output && <Answer text={output} />}
+      <AgentWork
+        attempt={attempt}
+        prices={access.project.prices}
+        isLive={isGoingOn(run, attempt)}
+        areSubagentsLive={isLiveNow(run) && id === run.lastTurnId}
+        isFound={id === linkedId}
+      />
       {error && (
         <Notice tone={attempt.status === 'failed' ? 'danger' : 'warning'}>
           {oneLine(error, 1000)}

@@ -8,7 +8,7 @@ export function fileHistoryHref(project: string, path: string): string {
   return `/${project}/runs?${new URLSearchParams({ path })}`;
 }
 
-export type AttemptView = 'log' | 'input' | 'output' | 'changes';
+export type AttemptView = 'work' | 'log' | 'input' | 'output' | 'changes';
 
 export function attemptHref(run: string, attemptId: string, view?: AttemptView): string {
   return `${run}?attempt=${attemptId}${view ? `&view=${view}` : ''}`;

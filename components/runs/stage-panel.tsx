@@ -1,5 +1,6 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
+import { AgentWork } from '@/components/conversations/agent-work';
 import { Card } from '@/components/ui/card';
 import { CodeBlock } from '@/components/ui/code';
 import { CopyLink } from '@/components/ui/copy-button';
@@ -12,6 +13,7 @@ import { Time } from '@/components/ui/time';
 import { formatDuration } from '@/lib/domain/format';
 import type { Attempt } from '@/lib/domain/model';
 import { stageRange } from '@/lib/domain/review';
+import { isLiveNow } from '@/lib/domain/shown-state';
 import { oneLine, plainText } from '@/lib/domain/text';
 import { RangeDiff } from './decision/review-diff';
 import { GateList } from './gate-list';
@@ -21,6 +23,7 @@ import type { RunView } from './run-view';
 import { costText, tokensOf } from './wording';
 
 const VIEWS: Record<AttemptView, string> = {
+  work: 'Work',
   log: 'Log',
   input: 'Input',
   output: 'Output',
@@ -38,6 +41,26 @@ const Nothing = ({ children }: { children: string }): ReactNode => (
   <p className="px-4 py-8 text-center text-muted">{children}</p>
 );
 
+/** Whether one of the agents' clients made the attempt, and told more than a log. */
+const hasWork = ({ calls, provider, output }: Attempt): boolean =>
+  calls !== undefined || (provider !== undefined && provider !== 'command' && !!output);
+
+function Work({ view, attempt }: { view: RunView; attempt: Attempt }): ReactNode {
+  const { prices, shareCommands } = view.access.project;
+  const isLive = attempt.status === 'running' && isLiveNow(view.run);
+  const lacksCommands = attempt.calls?.some(({ kind, detail }) => kind === 'shell' && !detail);
+  return (
+    <div className="flex flex-col gap-3 p-4">
+      <AgentWork attempt={attempt} prices={prices} isLive={isLive} areSubagentsLive={isLive} />
+      {lacksCommands && !shareCommands && (
+        <p className="text-xs text-muted">
+          This project does not keep the command lines and output of tool calls.
+        </p>
+      )}
+    </div>
+  );
+}
+
 function Body({
   view,
   attempt,
@@ -48,6 +71,7 @@ function Body({
   shown: AttemptView;
 }): ReactNode {
   const { run, project, href, checkpoints } = view;
+  if (shown === 'work') return <Work view={view} attempt={attempt} />;
   if (shown === 'log') {
     return (
       <LogViewer
@@ -111,9 +135,13 @@ interface StagePanelProps {
 
 export function StagePanel({ view, attempt, asked }: StagePanelProps): ReactNode {
   const { usage, provider, durationMs } = attempt;
-  const names = Object.keys(VIEWS) as AttemptView[];
+  const names = (Object.keys(VIEWS) as AttemptView[]).filter(
+    (name) => name !== 'work' || hasWork(attempt),
+  );
   const onlyOutput = view.run.kind === 'session' && attempt.logChars === 0 && attempt.output;
-  const shown = names.find((name) => name === asked) ?? (onlyOutput ? 'output' : 'log');
+  const shown =
+    names.find((name) => name === asked) ??
+    (hasWork(attempt) ? 'work' : onlyOutput ? 'output' : 'log');
   const gates = view.gates.filter(({ attemptId }) => attemptId === attempt.id);
   // The run's list of gates has the newest. An earlier attempt's are only here.
   const superseded = view.attempts.some(
@@ -145,6 +173,7 @@ export function StagePanel({ view, attempt, asked }: StagePanelProps): ReactNode
             Duration: durationMs !== undefined && formatDuration(durationMs),
             'Exit code': attempt.exitCode,
             Why: REASONS[attempt.reason ?? 'first'],
+            Session: attempt.continued && 'Continued',
             Agent: attempt.agent,
             Model: [provider, usage?.model].filter(Boolean).join(', ') || undefined,
             Tokens: tokensOf(usage),

@@ -148,7 +148,7 @@ export const POLICY: { [T in EventType]: Policy<T> } = {
     when: mayReportOnAttempt,
     fields: {
       ...exact('attemptId', 'status', 'exitCode', 'tree', 'durationMs', 'provider', 'usage'),
-      ...exact('reflogEnd'),
+      ...exact('reflogEnd', 'continued'),
       ...text('summary', 'output', 'error', 'extra'),
     },
   },

@@ -97,7 +97,10 @@ export function rangeOver(checkpoints: readonly Checkpoint[]): DiffRange | undef
 }
 
 /** A call may name a subagent whose start no hook reported. */
-function subagentsOf({ calls = [], subagents = [] }: Attempt): SubagentStory[] {
+function subagentsOf({
+  calls = [],
+  subagents = [],
+}: Pick<Attempt, 'calls' | 'subagents'>): SubagentStory[] {
   const byId = new Map<string, SubagentStory>(
     subagents.map((subagent) => [subagent.id, { ...subagent, calls: [] }]),
   );
@@ -109,6 +112,14 @@ function subagentsOf({ calls = [], subagents = [] }: Attempt): SubagentStory[] {
     byId.set(id, subagent);
   }
   return [...byId.values()];
+}
+
+/** What an agent did in a turn or in a prompt stage: its own calls, and its subagents with theirs. */
+export function workOf(
+  attempt: Pick<Attempt, 'calls' | 'subagents'>,
+): Pick<TurnStory, 'calls' | 'subagents'> {
+  const calls = attempt.calls?.filter(({ subagent }) => !subagent) ?? [];
+  return { calls, subagents: subagentsOf(attempt) };
 }
 
 /** A checkpoint that the agent saves itself, such as a step's, is of the turn that was going on. */
@@ -137,8 +148,7 @@ export function turnStories(
     return {
       number,
       attempt,
-      calls: calls.filter(({ subagent }) => !subagent),
-      subagents: subagentsOf(attempt),
+      ...workOf(attempt),
       tests: calls.filter(({ isTest }) => isTest),
       failures: calls.filter(({ isTest, status }) => !isTest && status === 'failed'),
       checkpoints: own,

@@ -95,6 +95,7 @@ export function register(program: Command): void {
     .option('--stages [true|false]', 'show the history of each stage', trueOrFalse, true)
     .option('--artifacts', 'list the artifacts')
     .option('--turn <number>', 'all of one turn of a conversation', positiveInteger)
+    .option('--stage <name>', 'all of one stage: each try with its prompt, tool calls and answer')
     .examples('waypost runs show last --artifacts', 'waypost runs show last --turn 3')
     .action(lazily('show'));
   runs

@@ -31,7 +31,7 @@ import { textArgument } from '../sessions/text';
 import { EXIT, refusalError, type Context } from '../terminal';
 import { displayPath } from './run-display';
 import { formatRun, type ShownRun } from './show-run';
-import { formatWholeTurn } from './show-turns';
+import { formatWholeStage, formatWholeTurn } from './show-turns';
 
 function nextCommand(workspace: Workspace, run: Run): string | undefined {
   const id = shortId(run.id);
@@ -77,6 +77,19 @@ function showTurn(context: Context, { id, turns = [] }: ShownRun, number: number
   );
 }
 
+function showStage(context: Context, { id, stages }: ShownRun, name: string): void {
+  const stage = stages.find((one) => one.name === name);
+  if (stage) return context.result(stage, () => formatWholeStage(stage));
+  const names = stages.map((one) => one.name).join(', ');
+  throw new WaypostError(
+    'not_found',
+    `Run ${shortId(id)} has no stage "${oneLine(name, 100)}".`,
+    names
+      ? `Its stages are: ${oneLine(names, 500)}.`
+      : `See what it has: waypost runs show ${shortId(id)}`,
+  );
+}
+
 async function wordsHint(
   workspace: Workspace,
   turns: TurnDetail[] = [],
@@ -92,7 +105,7 @@ async function wordsHint(
 export async function show(
   context: Context,
   reference: string,
-  options: { stages: boolean; artifacts?: boolean; turn?: number },
+  options: { stages: boolean; artifacts?: boolean; turn?: number; stage?: string },
 ): Promise<void> {
   const { workspace } = context;
   const found = await findRun(workspace, reference, 'read');
@@ -107,6 +120,7 @@ export async function show(
     cost: costOf(run, prices),
   };
   if (options.turn !== undefined) return showTurn(context, detail, options.turn);
+  if (options.stage !== undefined) return showStage(context, detail, options.stage);
   const hint = await wordsHint(workspace, detail.turns);
   const folder = await refreshFolder(context, run);
   const worktree = homeOf(workspace, run.id)?.worktree?.path;

@@ -12,7 +12,7 @@ import type { ConversationDetail } from '@/lib/local/work/runs/describe-conversa
 import type { AttemptDetail, RunDetail } from '@/lib/local/work/runs/describe-run';
 import { colours, table, type Cell } from '../terminal';
 import { askTable, messageTable, tableOfLast } from './show-asks';
-import { formatTurns } from './show-turns';
+import { formatPromptStages, formatTurns } from './show-turns';
 import { changeWords, icon, runStatusWords, shownStatus, statusCell } from './status';
 
 export type ShownRun = RunDetail & Partial<ConversationDetail> & { cost: Cost };
@@ -164,6 +164,7 @@ export function formatRun(run: ShownRun, options: ShowOptions): string {
     options.stages && run.turns && formatTurns(run.id, run.turns),
     options.wordsHint && paint.dim(options.wordsHint),
     options.stages && run.stages.length > 0 && stageTable(run),
+    options.stages && run.kind === 'pipeline' && formatPromptStages(run),
     options.stages && checkpointTable(run),
     options.stages && askTable(run.approvals.filter(isAsk)),
     options.stages && messageTable(run.messages),

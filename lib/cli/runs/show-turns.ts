@@ -1,10 +1,11 @@
-// A conversation's turns in the terminal.
+// A conversation's turns in the terminal, and a pipeline's prompt stages, which read the same way.
 import { formatAgo } from '@/lib/domain/format';
 import type { ToolCall } from '@/lib/domain/model';
 import { shortId } from '@/lib/domain/references';
 import { oneLine, plainText, plural } from '@/lib/domain/text';
-import { callLine, changeCountWords, notableCalls } from '@/lib/domain/turn-story';
+import { callLine, changeCountWords, notableCalls, workOf } from '@/lib/domain/turn-story';
 import { turnFigures, type TurnDetail } from '@/lib/local/work/runs/describe-conversation';
+import type { AttemptDetail, RunDetail } from '@/lib/local/work/runs/describe-run';
 import { colours } from '../terminal';
 import { icon } from './status';
 
@@ -64,12 +65,18 @@ function fileLines({ changes, files, snapshots }: TurnDetail, room: Room): strin
 
 const indented = (lines: string[]): string[] => lines.map((line) => `  ${line}`);
 
-function formatTurn(turn: TurnDetail, room: Room): string {
-  const paint = colours();
-  const { number, state, startedAt, prompt, answer, error, calls, subagents } = turn;
-  const isLive = state === 'working' || state === 'needs_you';
-  const figures = [formatAgo(startedAt), ...turnFigures(turn)].join(' · ');
-  const body = [
+function exchangeLines(
+  {
+    prompt,
+    answer,
+    error,
+    calls,
+    subagents,
+  }: Pick<TurnDetail, 'prompt' | 'answer' | 'error' | 'calls' | 'subagents'>,
+  isLive: boolean,
+  room: Room,
+): string[] {
+  return [
     ...quote(prompt, '>', room),
     ...callLines(calls, isLive, room),
     ...subagents.flatMap((subagent) => [
@@ -81,7 +88,17 @@ function formatTurn(turn: TurnDetail, room: Room): string {
       ]),
     ]),
     ...quote(answer, '│', room),
-    ...(error ? [paint.red(oneLine(error, room.lineChars))] : []),
+    ...(error ? [colours().red(oneLine(error, room.lineChars))] : []),
+  ];
+}
+
+function formatTurn(turn: TurnDetail, room: Room): string {
+  const paint = colours();
+  const { number, state, startedAt } = turn;
+  const isLive = state === 'working' || state === 'needs_you';
+  const figures = [formatAgo(startedAt), ...turnFigures(turn)].join(' · ');
+  const body = [
+    ...exchangeLines(turn, isLive, room),
     ...fileLines(turn, room),
     ...(turn.git ? [turn.git] : []),
   ];
@@ -102,5 +119,38 @@ export function formatTurns(runId: string, turns: TurnDetail[]): string {
     ...(earlier > 0 || blocks.some((block) => block.includes('… '))
       ? [dim(`All of one turn: waypost runs show ${shortId(runId)} --turn <number>`)]
       : []),
+  ].join('\n\n');
+}
+
+function formatAttempt(attempt: AttemptDetail, room: Room): string {
+  const paint = colours();
+  const { stage, number, status, provider, usage, continued, input, output, error } = attempt;
+  const figures = [
+    `try ${number}`,
+    usage?.model ?? provider,
+    usage?.totalTokens !== undefined && plural(usage.totalTokens, 'token'),
+    continued && 'continued its session',
+  ];
+  const said = { answer: output, ...(room === WHOLE && { prompt: input, error }) };
+  return [
+    `${icon(status, paint)} ${paint.bold(oneLine(stage))}  ${paint.dim(oneLine(figures.filter(Boolean).join(' · ')))}`,
+    ...indented(exchangeLines({ ...said, ...workOf(attempt) }, status === 'running', room)),
+  ].join('\n');
+}
+
+export function formatWholeStage({ name, attempts }: RunDetail['stages'][number]): string {
+  const blocks = attempts.map((attempt) => formatAttempt(attempt, WHOLE));
+  return blocks.join('\n\n') || `Stage "${oneLine(name)}" has not run yet.`;
+}
+
+/** What the agent did and said at its last try of each prompt stage. */
+export function formatPromptStages({ id, stages }: RunDetail): string {
+  const last = stages
+    .flatMap(({ attempts }) => attempts.at(-1) ?? [])
+    .filter(({ calls, provider, output }) => calls ?? (provider && output));
+  if (last.length === 0) return '';
+  return [
+    ...last.slice(-TURNS_SHOWN).map((attempt) => formatAttempt(attempt, BRIEFLY)),
+    colours().dim(`All of one stage: waypost runs show ${shortId(id)} --stage <name>`),
   ].join('\n\n');
 }

@@ -132,7 +132,7 @@ export const attemptReducers: Reducers<Extract<EventType, `${'attempt' | 'log'}.
       // A turn can go on after it seemed to have ended, and is then over its error.
       ...(attempt.turn && attempt.error && { error: undefined }),
       ...pick(data, 'status', 'summary', 'output', 'error', 'exitCode', 'provider'),
-      ...pick(data, 'tree', 'reflogEnd', 'extra'),
+      ...pick(data, 'tree', 'reflogEnd', 'continued', 'extra'),
       ...(counts && pick(data, 'usage')),
       ...(counts && (toPrice.length > 0 || attempt.tokens) && { tokens: toPrice }),
       durationMs: data.durationMs ?? elapsed,

@@ -126,6 +126,8 @@ export const runEvents = {
     /** Set when a model did the work, so that a missing cost counts as unknown. */
     provider: v.name.optional(),
     usage: v.usageSchema.optional(),
+    /** The agent went on in the session of the stage's last attempt, and `input` is only what was new. */
+    continued: z.literal(true).optional(),
     extra: v.extra.optional(),
   }),
 

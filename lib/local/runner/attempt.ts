@@ -8,17 +8,21 @@ import type { Action } from '@/lib/domain/next-action';
 import { linksFrom, sightingIn } from '@/lib/domain/pull-requests';
 import { redact } from '@/lib/domain/redact';
 import { oneLine } from '@/lib/domain/text';
+import { NO_WORDS } from '@/lib/domain/word-choice';
 import { reflogLength } from '../snapshots/own/reflog';
 import { workingTree } from '../snapshots/save';
 import { runProcess, type ProcessResult } from '../system/process';
 import { knownSecrets } from '../system/secrets';
 import { copyArtifact } from '../work/runs/folder';
+import { wordChoice } from '../work/sessions/turn-words';
 import { abridge, AbridgedText } from './abridge';
 import { ArtifactCollector } from './artifacts';
+import { AttemptCalls } from './attempt-calls';
 import { AttemptLog } from './attempt-log';
 import { recordFacts, type DrivenRun, type Fact } from './driven-run';
-import { buildPrompt, feedbackOf } from './prompt';
-import { runPrompt } from './providers';
+import { rememberSession, sessionToContinue } from './memory';
+import { buildFollowUp, buildPrompt, feedbackOf } from './prompt';
+import { runPrompt, type PromptRequest } from './providers';
 import { heardFacts, remarksForAttempt } from './remarks';
 import { feedbackOfFailure, setbackOf } from './rework';
 import { watchAsks, type StageAsks } from './stage-asks';
@@ -28,6 +32,7 @@ type Ending = Omit<EventData<'attempt.finished'>, 'attemptId'>;
 
 interface Work {
   run: DrivenRun;
+  stage: string;
   attemptId: string;
   log: AttemptLog;
   env: NodeJS.ProcessEnv;
@@ -84,21 +89,32 @@ async function runCommand(work: Work, command: string): Promise<Ending> {
   return { ...endingOf(result, 'The command', work.timeoutMs), output: stdout.toString() };
 }
 
-async function runProvider(work: Work, prompt: string, provider?: Provider): Promise<Ending> {
-  const { run, log, env, timeoutMs } = work;
+async function runProvider(
+  work: Work,
+  { prompt, resume }: Pick<PromptRequest, 'prompt' | 'resume'>,
+  provider?: Provider,
+): Promise<Ending> {
+  const { run, log, env, timeoutMs, attemptId, stage } = work;
   if (!provider) return { status: 'failed', error: "The run's profile names no provider." };
-  const { outcome, ...result } = await runPrompt({
+  const choice = await wordChoice(run.workspace).catch(() => NO_WORDS);
+  const calls = new AttemptCalls(run, attemptId, choice);
+  const { outcome, session, ...result } = await runPrompt({
     provider,
     fallbacks: run.plan.fallback,
     prompt,
+    resume,
     cwd: run.workspace.root,
     env,
     timeoutMs: timeoutMs || undefined,
     waitedMs: work.asks.waitedMs,
     signal: run.halted,
     onOutput: (text, source?: string) => log.write(text, source),
-  });
+    onCall: (news) => calls.add(news),
+    onFreshStart: () =>
+      recordFacts(run, { type: 'attempt.updated', data: { attemptId, input: forRecord(prompt) } }),
+  }).finally(() => calls.flush());
   log.drain();
+  if (session) await rememberSession(run, stage, attemptId, session);
   const timedOut = `The provider timed out after ${formatDuration(timeoutMs)}.`;
   return { ...result, status: outcome, error: outcome === 'timed_out' ? timedOut : result.error };
 }
@@ -155,22 +171,23 @@ export async function attemptStage(
   const artifacts = new ArtifactCollector(run, planned);
   const feedback = feedbackFor(run, stage) || feedbackOfFailure(workspace, stage);
   const remarks = remarksForAttempt(run, record, { planned, stage });
-  const input =
-    planned.run ??
-    buildPrompt(workspace.journal, {
-      run: { ...record, plan },
-      planned,
-      stage,
-      artifactsFolder: artifacts.folder,
-      artifacts: artifacts.earlier,
-      remarks,
-      failed: lastFailure(run, stage),
-      setback: setbackOf(workspace, stage),
-    });
+  const parts = {
+    run: { ...record, plan },
+    planned,
+    stage,
+    artifactsFolder: artifacts.folder,
+    artifacts: artifacts.earlier,
+    remarks,
+    failed: lastFailure(run, stage),
+    setback: setbackOf(workspace, stage),
+  };
+  const input = planned.run ?? buildPrompt(workspace.journal, parts);
+  const session = provider && (await sessionToContinue(run, record, stage));
+  const resume = session ? { session, prompt: buildFollowUp(workspace.journal, parts) } : undefined;
   const started = {
     stage: stage.name,
     reason,
-    input: forRecord(input),
+    input: forRecord(resume?.prompt ?? input),
     reflogStart: reflogLength(workspace.root),
   };
   updateTrail(run, (trail) => ({ ...trail, begun: attemptId }));
@@ -186,6 +203,7 @@ export async function attemptStage(
   );
   const work: Work = {
     run,
+    stage: stage.name,
     attemptId,
     log,
     asks: watchAsks(run),
@@ -206,7 +224,7 @@ export async function attemptStage(
   let ending: Ending;
   try {
     ending = await (isPrompt(planned)
-      ? runProvider(work, input, provider)
+      ? runProvider(work, { prompt: input, resume }, provider)
       : runCommand(work, input));
     const sighting = sightingIn(ending.output, planned.run) ?? sightingIn(log.end, planned.run);
     facts.push(...linksFrom(record, sighting, { isOutputKept: true }));

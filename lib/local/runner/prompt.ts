@@ -56,7 +56,10 @@ function aboutSetback({ plan }: Run, { attempt, output }: Setback): (string | un
   ];
 }
 
-export function buildPrompt(ledger: LedgerReader, parts: PromptParts): string {
+const FOLLOW_UP =
+  'Go on with the same task and the same stage. The files may have changed since your last answer, so read each one again before you edit it.';
+
+export function buildPrompt(ledger: LedgerReader, parts: PromptParts, isFollowUp = false): string {
   const { run, planned, stage, artifactsFolder, artifacts, remarks, failed, setback } = parts;
   const section = (title: string, ...bodies: (string | undefined | false)[]): string => {
     const body = bodies.filter(Boolean).join('\n\n').trim();
@@ -65,7 +68,7 @@ export function buildPrompt(ledger: LedgerReader, parts: PromptParts): string {
   const failureOutput = failed?.gateLog ?? failed?.attempt.output;
   const feedback = remarks.filter((remark) => isFeedbackFor(stage, remark));
   const others = remarks.filter((remark) => !feedback.includes(remark));
-  const sections = [
+  const setting = [
     run.plan?.instructions?.trim(),
     section('Task', run.title),
     section('Output of the earlier stages', ...earlierOutputs(ledger, parts)),
@@ -82,6 +85,9 @@ export function buildPrompt(ledger: LedgerReader, parts: PromptParts): string {
         .map((path) => `- ${path}`)
         .join('\n'),
     ),
+  ];
+  const sections = [
+    ...(isFollowUp ? [FOLLOW_UP] : setting),
     section('What people have said about this run', listRemarks(others)),
     section('A reviewer sent your last result back', listRemarks(feedback)),
     setback &&
@@ -96,4 +102,12 @@ export function buildPrompt(ledger: LedgerReader, parts: PromptParts): string {
     ),
   ];
   return `${sections.filter(Boolean).join('\n\n')}\n`;
+}
+
+/** Only what is new to an agent that goes on in its session. */
+export function buildFollowUp(ledger: LedgerReader, parts: PromptParts): string {
+  const remarks = parts.remarks.filter(({ heardAt }) => !heardAt);
+  // The try that failed was told why the work had come back.
+  const setback = parts.failed ? undefined : parts.setback;
+  return buildPrompt(ledger, { ...parts, remarks, setback }, true);
 }

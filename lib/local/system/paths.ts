@@ -24,3 +24,15 @@ export function resolveInside(folder: string, path: string): string | undefined 
   const target = resolve(folder, path.replaceAll('\\', '/'));
   return isInside(realPath(folder), realPath(target)) ? target : undefined;
 }
+
+/** Those of the files that are in the workspace, from its top. A tool writes through links. */
+export function pathsIn(root: string, files: string[]): string[] {
+  return files.flatMap((file) => {
+    try {
+      const real = realPath(file);
+      return (isInside(root, real) && relative(root, real).replaceAll(sep, '/')) || [];
+    } catch {
+      return [];
+    }
+  });
+}

@@ -1,12 +1,11 @@
 // A turn's tool calls, from the reports of their starts and ends.
 import { randomUUID } from 'node:crypto';
-import { relative, sep } from 'node:path';
 import type { ToolCall } from '@/lib/domain/model';
 import { LIMITS } from '@/lib/domain/model/limits';
 import { linksFrom } from '@/lib/domain/pull-requests';
-import { testRunOf, testsPassed, type TestRun } from '@/lib/domain/test-commands';
-import { plainText } from '@/lib/domain/text';
-import { isInside, realPath } from '../../system/paths';
+import { testRunOf, type TestRun } from '@/lib/domain/test-commands';
+import { callOutcome } from '@/lib/domain/tool-calls';
+import { pathsIn } from '../../system/paths';
 import type { KnownSubagent, OpenCall } from '../../work/sessions/conversations';
 import { closeAsk, openAsk } from './asks';
 import { kept, type Sitting } from './sitting';
@@ -17,18 +16,6 @@ import type { CallNote } from './tray';
 
 const OPEN_CALLS = 200;
 const RESULT_WAIT_MS = 60_000;
-
-/** Those of the files that are in the workspace, from its top. A tool writes through links. */
-export function pathsIn(root: string, files: string[]): string[] {
-  return files.flatMap((file) => {
-    try {
-      const real = realPath(file);
-      return (isInside(root, real) && relative(root, real).replaceAll(sep, '/')) || [];
-    } catch {
-      return [];
-    }
-  });
-}
 
 function tellCall(sitting: Sitting, open: OpenCall, news: Partial<ToolCall>): void {
   const { id, tool, kind, at, subagent, attemptId } = open;
@@ -41,22 +28,10 @@ function tellCall(sitting: Sitting, open: OpenCall, news: Partial<ToolCall>): vo
   else sitting.tell({ attemptId, calls: [call] });
 }
 
-/** Where a line hides its tests' exit code, only their own summary makes it a test with a result. */
-function outcomeOf(
-  { isOk, exitCode, output, goesOn }: ToolResult,
-  test?: TestRun,
-): Partial<ToolCall> {
-  if (goesOn) return { status: test ? 'running' : 'ok' };
-  const printed = plainText(output ?? '').trimEnd();
-  const passed = test === 'masked' ? testsPassed(printed) : test && isOk;
-  const status = isOk === false || passed === false ? 'failed' : 'ok';
-  const end = status === 'failed' || test ? kept(printed, RAW_CHARS) : undefined;
-  return {
-    status,
-    exitCode,
-    isTest: passed !== undefined || undefined,
-    output: end?.slice(-LIMITS.callChars).replace(/^[\udc00-\udfff]/, '') || undefined,
-  };
+function outcomeOf(result: ToolResult, test?: TestRun): Partial<ToolCall> {
+  const outcome = callOutcome(result, test);
+  const end = kept(outcome.output, RAW_CHARS)?.slice(-LIMITS.callChars);
+  return { ...outcome, output: end?.replace(/^[\udc00-\udfff]/, '') || undefined };
 }
 
 /** Gemini CLI gives no ids, and a person may change a call's input while allowing it. */

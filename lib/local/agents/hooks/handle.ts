@@ -11,11 +11,12 @@ import {
 } from '../../store/workspace/workspace';
 import { startSender } from '../../sync/start-sender';
 import { isAlive } from '../../system/process-facts';
+import { pathsIn } from '../../system/paths';
 import { readTextFile } from '../../system/text';
 import { thinWhenDue } from '../../work/checkpoints/thin-when-due';
 import { forgetOldConversations, KEEP_MS } from '../../work/sessions/conversations';
 import { openAsk } from './asks';
-import { catchUpOnCalls, pathsIn, recordCall } from './calls';
+import { catchUpOnCalls, recordCall } from './calls';
 import { clientProcess, ensureWatcher } from './client-process';
 import { saveFiles, takeBaseline } from './files';
 import { geminiWillCompact } from './gemini-compaction';

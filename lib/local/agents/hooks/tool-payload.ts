@@ -3,19 +3,14 @@ import { resolve } from 'node:path';
 import type { ClientName } from '@/lib/domain/clients';
 import type { Ask, ToolCall } from '@/lib/domain/model';
 import { sightingIn, sightingOfTool, type Sighting } from '@/lib/domain/pull-requests';
+import { kindOfTool, type CallEnd } from '@/lib/domain/tool-calls';
 import { fieldsOf, list, name, text, whole, type Fields } from './fields';
 
 /** More than is kept, since a secret that is cut in two can no longer be redacted. */
 export const RAW_CHARS = 16_000;
 
-export interface ToolResult {
-  /** Absent if the client does not say. */
-  isOk?: boolean;
-  exitCode?: number;
+export interface ToolResult extends CallEnd {
   durationMs?: number;
-  output?: string;
-  /** The command goes on in the background. */
-  goesOn?: boolean;
   /** The subagent that the call started. */
   started?: string;
   /** What the subagent that it ran answered. */
@@ -38,13 +33,6 @@ export interface ToolUse extends Pick<ToolCall, 'tool' | 'kind' | 'detail'> {
   result?: ToolResult;
 }
 
-const KINDS: [ToolCall['kind'], RegExp][] = [
-  ['shell', /^(Bash|PowerShell|Shell|run_shell_command)$/],
-  ['edit', /^(Write|(Multi|Notebook)?Edit|Delete|StrReplace|apply_patch|write_file|replace)$/],
-  ['agent', /^(Agent|Task|spawn_agent|invoke_agent)$/],
-  ['read', /^(Read|Grep|Glob|LS|LSP|Web(Fetch|Search)|view_image|read_(many_)?files?)$/],
-  ['read', /^(glob|grep_search|list_directory|web_fetch|google_web_search)$/],
-];
 const QUESTIONS = /^(AskUserQuestion|ExitPlanMode|request_user_input|ask_user|exit_plan_mode)$/;
 const PATCHED = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 
@@ -133,7 +121,7 @@ export function readToolUse(
   const tool = name(fields.tool_name)?.replace(/^multi_agent_v\d(?=[a-z])/, '');
   if (!tool) return undefined;
   const input = fieldsOf(fields.tool_input);
-  const kind = KINDS.find(([, names]) => names.test(tool))?.[0] ?? 'other';
+  const kind = kindOfTool(tool);
   const id = name(fields.tool_use_id);
   const namesFiles = kind === 'read' || kind === 'edit';
   const detail = kind === 'shell' ? input.command : (input.pattern ?? input.url ?? input.query);

@@ -3,8 +3,13 @@ import { CLIENTS } from '@/lib/domain/clients';
 import type { Usage } from '@/lib/domain/model';
 import { readTextFile } from '../../system/text';
 import { problemLine, tokenUsage, toolLine, type HeadlessClient, type Turn } from './headless';
+import type { CallNews } from './types';
 
 interface Block {
+  id?: string;
+  tool_use_id?: string;
+  is_error?: boolean;
+  content?: string | Block[];
   type?: string;
   text?: string;
   name?: string;
@@ -16,6 +21,7 @@ interface ModelUsage {
   outputTokens?: number;
   cacheReadInputTokens?: number;
   cacheCreationInputTokens?: number;
+  costUSD?: number;
   costBasis?: string;
 }
 
@@ -23,6 +29,9 @@ interface ClaudeEvent {
   type?: string;
   subtype?: string;
   model?: string;
+  session_id?: string;
+  parent_tool_use_id?: string | null;
+  tool_use_result?: { backgroundTaskId?: string; content?: Block['content'] } | null;
   message?: { content?: Block[] };
   error?: string;
   is_error?: boolean;
@@ -35,10 +44,11 @@ interface ClaudeEvent {
   api_error_status?: number | null;
   total_cost_usd?: number;
   modelUsage?: Record<string, ModelUsage>;
+  model_usage_since_last_result?: Record<string, ModelUsage>;
   permission_denials?: { tool_name?: string }[];
 }
 
-function usageOf({ modelUsage, total_cost_usd: cost }: ClaudeEvent): Usage {
+function usageOf(modelUsage: ClaudeEvent['modelUsage'], cost: number | undefined): Usage {
   const models = Object.values(modelUsage ?? {});
   const sum = (key: Exclude<keyof ModelUsage, 'costBasis'>): number =>
     models.reduce((total, model) => total + (model[key] ?? 0), 0);
@@ -53,6 +63,39 @@ function usageOf({ modelUsage, total_cost_usd: cost }: ClaudeEvent): Usage {
       tokenUsage(input, sum('outputTokens'), { cached: sum('cacheReadInputTokens') })),
     ...(priced && { costUsd: cost }),
   };
+}
+
+/** `modelUsage` and its cost run on from where a continued session left them. */
+function noteUsage(event: ClaudeEvent, turn: Turn): void {
+  const { modelUsage, total_cost_usd: total, model_usage_since_last_result: own } = event;
+  // A subagent in the background can bring a second result, which counts from the first.
+  const isFirst = !turn.totals;
+  turn.totals = usageOf(modelUsage, total);
+  const costs = Object.values(own ?? {}).map(({ costUSD = 0 }) => costUSD);
+  const cost = turn.totals.costUsd && costs.reduce((sum, one) => sum + one, 0);
+  turn.usage = { model: turn.usage?.model, ...(own && isFirst && usageOf(own, cost)) };
+}
+
+const textOf = (content: Block['content'] = ''): string =>
+  typeof content === 'string' ? content : content.map(({ text = '' }) => text).join('\n');
+
+function callsIn(event: ClaudeEvent): CallNews[] {
+  const { message, parent_tool_use_id: parent, tool_use_result: result } = event;
+  const blocks = Array.isArray(message?.content) ? message.content : [];
+  return blocks.flatMap(({ type, id, name, input, ...block }): CallNews[] => {
+    if (type === 'tool_use' && id) return [{ id, tool: name, input, parent: parent ?? undefined }];
+    if (type !== 'tool_result' || !block.tool_use_id) return [];
+    // A subagent's own words are in the result. The block adds notes for the model.
+    const said = textOf(Array.isArray(result?.content) ? result.content : block.content);
+    const [line = '', code] = (block.is_error && /^Exit code (\d{1,3})\b\n?/.exec(said)) || [];
+    const end = {
+      isOk: !block.is_error,
+      exitCode: code ? Number(code) : undefined,
+      output: said.slice(line.length),
+      goesOn: result?.backgroundTaskId !== undefined,
+    };
+    return [{ id: block.tool_use_id, end }];
+  });
 }
 
 function blockText(block: Block): string {
@@ -102,6 +145,8 @@ export const claude: HeadlessClient<ClaudeEvent> = {
   label: 'Claude Code',
   npmPackage: '@anthropic-ai/claude-code',
   flags: () => ['-p', '--output-format', 'stream-json', '--verbose'],
+  lastArguments: (sessionId) => (sessionId ? ['--resume', sessionId] : []),
+  sessionChosenBy: /^(-[cr]|--(continue|resume|session-id|fork-session|no-session-persistence))\b/,
   permissions: {
     flags: ['--permission-mode', 'acceptEdits'],
     chosenBy: /^--(permission-mode|dangerously-skip-permissions)\b/,
@@ -109,6 +154,7 @@ export const claude: HeadlessClient<ClaudeEvent> = {
   addFolder: '--add-dir',
 
   read(event, turn, cwd) {
+    turn.calls.push(...callsIn(event));
     if (event.type === 'assistant') return event.message?.content?.map(blockText).join('');
     if (event.type === 'system' && event.subtype === 'api_retry') {
       return problemLine(`The request failed (${event.error}). Claude Code is trying again.`);
@@ -116,12 +162,14 @@ export const claude: HeadlessClient<ClaudeEvent> = {
     if (event.type === 'system' && event.subtype === 'hook_started') turn.ranHooks = true;
     if (event.type === 'system' && event.subtype === 'init') {
       turn.usage = { model: event.model };
+      turn.sessionId = event.session_id;
       return bareLine(event, turn, cwd);
     }
     if (event.type !== 'result') return undefined;
 
-    turn.usage = { ...turn.usage, ...usageOf(event) };
+    noteUsage(event, turn);
     const stopped = stoppedByHook(event);
+    turn.wasStopped = stopped !== undefined;
     // An API error has the subtype `success` too.
     turn.ended = stopped || event.is_error || event.subtype !== 'success' ? 'failed' : 'completed';
     if (turn.ended === 'completed') {

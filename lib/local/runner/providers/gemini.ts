@@ -14,6 +14,9 @@ interface GeminiEvent {
   role?: string;
   content?: string;
   message?: string;
+  session_id?: string;
+  tool_id?: string;
+  output?: string;
   tool_name?: string;
   parameters?: Record<string, unknown>;
   status?: string;
@@ -41,6 +44,8 @@ export const gemini: HeadlessClient<GeminiEvent> = {
   label: 'Gemini CLI',
   npmPackage: '@google/gemini-cli',
   flags: () => ['--output-format', 'stream-json'],
+  lastArguments: (sessionId) => (sessionId ? ['--resume', sessionId] : []),
+  sessionChosenBy: /^(-r|--resume|--session-(id|file))\b/,
   permissions: {
     flags: ['--approval-mode', 'auto_edit'],
     chosenBy: /^(-y|--yolo|--approval-mode)\b/,
@@ -51,7 +56,11 @@ export const gemini: HeadlessClient<GeminiEvent> = {
 
   read(event, turn) {
     const lineEnd = turn.answer === '' || turn.answer.endsWith('\n') ? '' : '\n';
+    const { tool_id: id } = event;
     switch (event.type) {
+      case 'init':
+        turn.sessionId = event.session_id;
+        return undefined;
       case 'message':
         if (event.role !== 'assistant') return undefined;
         turn.answer += event.content ?? '';
@@ -59,7 +68,15 @@ export const gemini: HeadlessClient<GeminiEvent> = {
       case 'tool_use':
         // The answer is what it says after its last tool.
         turn.answer = '';
+        if (id) turn.calls.push({ id, tool: event.tool_name, input: event.parameters });
         return lineEnd + toolLine(event.tool_name, event.parameters);
+      case 'tool_result': {
+        // A command that ran is a success here, whatever its exit code.
+        const isOk = event.status === 'success' ? undefined : false;
+        if (id)
+          turn.calls.push({ id, end: { isOk, output: event.error?.message ?? event.output } });
+        return undefined;
+      }
       case 'error':
         turn.error = event.message;
         return lineEnd + problemLine(event.message ?? '');

@@ -1,6 +1,7 @@
 // What the clients' headless modes have in common: JSON lines in, one turn's result out.
 import type { Usage } from '@/lib/domain/model';
 import { oneLine } from '@/lib/domain/text';
+import type { CallNews } from './types';
 
 /** A turn, as far as the client has told of it. */
 export interface Turn {
@@ -11,7 +12,14 @@ export interface Turn {
   /** The HTTP status behind the error, where the client gives it. */
   status?: number;
   usage?: Usage;
+  /** Set by a client that reports its whole session's totals, in place of `usage`'s figures or beside them. */
+  totals?: Usage;
+  sessionId?: string;
+  /** What it has said of tool calls, until that is passed on. */
+  calls: CallNews[];
   ranHooks?: boolean;
+  /** A hook ended it on purpose. */
+  wasStopped?: boolean;
 }
 
 export interface HeadlessClient<Event> {
@@ -19,6 +27,10 @@ export interface HeadlessClient<Event> {
   npmPackage: string;
   /** Flags that make it read a prompt on stdin and print JSON lines. */
   flags(options: { hasFallback: boolean }): string[];
+  /** What ends its command line, for a new session or for this one. */
+  lastArguments(sessionId?: string): string[];
+  /** A flag by which a profile chooses the session itself, or keeps none. */
+  sessionChosenBy: RegExp;
   /** Lets it edit the workspace and no more, unless the profile has a flag that `chosenBy` matches. */
   permissions: { flags: string[]; chosenBy: RegExp };
   /** The flag that lets it write in one more folder. */

@@ -1,4 +1,5 @@
 // One provider's try at a prompt.
+import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { isAbsolute, relative } from 'node:path';
 import type { Provider } from '@/lib/domain/model';
@@ -9,6 +10,7 @@ import { claude } from './claude';
 import { codex } from './codex';
 import { gemini } from './gemini';
 import type { HeadlessClient, Turn } from './headless';
+import { isSessionId, spentSince, type ClientSession } from './session';
 import type { PromptRequest, PromptResult } from './types';
 
 export const HEADLESS_CLIENTS = { claude, codex, gemini };
@@ -16,6 +18,8 @@ export const HEADLESS_CLIENTS = { claude, codex, gemini };
 export interface Try extends PromptResult {
   /** It failed for want of the provider, so another one may do better. */
   unavailable?: boolean;
+  /** A hook ended it on purpose. */
+  wasStopped?: boolean;
 }
 
 type NamedProvider = Extract<Provider, { name: string }>;
@@ -76,6 +80,7 @@ function commandLine(
   client: HeadlessClient<never>,
   { name, model, args = [] }: NamedProvider,
   { cwd, env, fallbacks = [] }: PromptRequest,
+  sessionId?: string,
 ): string[] {
   const { flags, chosenBy } = client.permissions;
   const artifacts = env.WAYPOST_ARTIFACTS ?? cwd;
@@ -88,6 +93,7 @@ function commandLine(
     ...(args.some((arg) => chosenBy.test(arg)) ? [] : flags),
     ...(model ? ['--model', model] : []),
     ...args,
+    ...client.lastArguments(sessionId),
   ];
 }
 
@@ -106,22 +112,38 @@ function readLine(
   }
 }
 
-async function tryClient(provider: NamedProvider, request: PromptRequest): Promise<Try> {
-  const { name, model } = provider;
+async function tryClient(
+  provider: NamedProvider,
+  request: PromptRequest,
+  session?: ClientSession,
+): Promise<Try> {
+  const { name, model, args = [] } = provider;
   if (!Object.hasOwn(HEADLESS_CLIENTS, name)) {
     const known = Object.keys(HEADLESS_CLIENTS).join(', ');
     const error = `There is no provider "${name}". Use ${known}, or { command: <a shell line> }.`;
     return { provider: name, outcome: 'failed', output: '', error };
   }
   const client: HeadlessClient<never> = HEADLESS_CLIENTS[name as keyof typeof HEADLESS_CLIENTS];
-  const turn: Turn = { answer: '' };
+  const turn: Turn = { answer: '', calls: [] };
   let partial = '';
   let stderr = '';
-  const show = (text: string | undefined): void => void (text && request.onOutput?.(text));
+  // Codex numbers the calls of each try from zero.
+  const prefix = randomUUID().slice(0, 8);
+  const unique = (id: string): string => `${prefix}-${id}`.slice(0, LIMITS.nameChars);
+  const strayed = new AbortController();
+  const take = (line: string): void => {
+    const text = readLine(client, line, turn, request.cwd);
+    if (text) request.onOutput?.(text);
+    for (const { id, parent, ...news } of turn.calls.splice(0))
+      request.onCall?.({ ...news, id: unique(id), parent: parent && unique(parent) });
+    // In any other session, the prompt lacks the task.
+    if (session && turn.sessionId && turn.sessionId !== session.id) strayed.abort();
+  };
 
   const process = await runProcess({
     ...request,
-    command: commandLine(client, provider, request),
+    command: commandLine(client, provider, request, session?.id),
+    signal: AbortSignal.any([strayed.signal, ...(request.signal ? [request.signal] : [])]),
     stdin: request.prompt,
     onOutput(text, stream) {
       if (stream === 'stderr') {
@@ -131,21 +153,30 @@ async function tryClient(provider: NamedProvider, request: PromptRequest): Promi
       const lines = text.split('\n');
       lines[0] = partial + lines[0];
       partial = lines.pop() ?? '';
-      for (const line of lines) show(readLine(client, line, turn, request.cwd));
+      lines.forEach(take);
     },
   });
-  show(readLine(client, partial, turn, request.cwd));
+  take(partial);
 
   const { exitCode } = process;
   if (process.outcome === 'not_started') {
     const error = `${process.error} To install ${client.label}: npm install -g ${client.npmPackage}`;
     return { provider: name, outcome: 'failed', output: '', exitCode, error, unavailable: true };
   }
-  const usage = { ...turn.usage, model: turn.usage?.model || model };
+  const { sessionId: id, totals } = turn;
+  const hasOwn = turn.usage?.totalTokens !== undefined;
+  const figures = totals && !hasOwn ? spentSince(totals, session?.spent) : turn.usage;
+  const usage = { ...figures, model: turn.usage?.model || model };
   const result = { provider: name, output: turn.answer, exitCode, usage };
+  if (strayed.signal.aborted && !request.signal?.aborted)
+    return { ...result, outcome: 'failed', error: `${client.label} opened another session.` };
   const stopped = cutShort(process);
   if (stopped) return { ...result, ...stopped };
-  if (turn.ended === 'completed' && exitCode === 0) return { ...result, outcome: 'completed' };
+  if (turn.ended === 'completed' && exitCode === 0) {
+    const mayGoOn = isSessionId(id) && !args.some((arg) => client.sessionChosenBy.test(arg));
+    const left = mayGoOn ? { provider: request.provider, id, spent: totals } : undefined;
+    return { ...result, outcome: 'completed', session: left };
+  }
 
   const status = turn.status ?? client.statusOf?.(exitCode);
   const said = oneLine(turn.error ?? process.error ?? lastLines(stderr), 1000);
@@ -154,14 +185,15 @@ async function tryClient(provider: NamedProvider, request: PromptRequest): Promi
     ...result,
     outcome: 'failed',
     error: `${client.label} ${what}${said ? `: ${said}` : '.'}`,
+    wasStopped: turn.wasStopped,
     unavailable: status === undefined ? OUTAGE.test(said) : status === 429 || status >= 500,
   };
 }
 
-export function tryProvider(request: PromptRequest): Promise<Try> {
+export function tryProvider(request: PromptRequest, session?: ClientSession): Promise<Try> {
   const { provider } = request;
-  if (typeof provider === 'string') return tryClient({ name: provider }, request);
+  if (typeof provider === 'string') return tryClient({ name: provider }, request, session);
   return 'command' in provider
     ? tryCommand(provider.command, request)
-    : tryClient(provider, request);
+    : tryClient(provider, request, session);
 }

@@ -1,4 +1,19 @@
 import type { Provider, Usage } from '@/lib/domain/model';
+import type { CallEnd } from '@/lib/domain/tool-calls';
+import type { ClientSession } from './session';
+
+/** A tool call's start, its end, or both at once. */
+export interface CallNews {
+  id: string;
+  /** By the name that the client's hooks give it. */
+  tool?: string;
+  input?: Record<string, unknown>;
+  /** The files that it names, where its input does not. */
+  files?: string[];
+  /** The call that started the subagent who made this one. */
+  parent?: string;
+  end?: CallEnd;
+}
 
 export interface PromptRequest {
   provider: Provider;
@@ -6,6 +21,11 @@ export interface PromptRequest {
   fallbacks?: readonly Provider[];
   /** Goes to the client on stdin, never on a command line. */
   prompt: string;
+  /** Tried first: a session that knows the rest of `prompt`, and what to tell it. */
+  resume?: { session: ClientSession; prompt: string };
+  /** The session could not go on, and `prompt` is sent after all. */
+  onFreshStart?: () => void;
+  onCall?: (news: CallNews) => void;
   cwd: string;
   /** The client's whole environment. */
   env: NodeJS.ProcessEnv;
@@ -29,4 +49,8 @@ export interface PromptResult {
   provider: string;
   /** What the clients reported, summed over all tries. A missing figure is unknown. */
   usage?: Usage;
+  /** Where a client finished its turn, the session that it did so in. */
+  session?: ClientSession;
+  /** The result came from the session in `resume`. */
+  continued?: true;
 }

@@ -15,6 +15,7 @@ import { pageUrl } from '../../store/workspace/link';
 import type { Workspace } from '../../store/workspace/workspace';
 import { knownSecrets } from '../../system/secrets';
 import { stepsOf } from '../sessions/progress';
+import { withLocalWords } from '../sessions/turn-words';
 
 const SUMMARY_KEYS = [
   'id',
@@ -80,7 +81,8 @@ export function describeRun(workspace: Workspace, run: Run): RunDetail {
     records: R[],
   ): Omit<R, 'stream' | 'seq'>[] => records.map(({ stream: _stream, seq: _seq, ...rest }) => rest);
   const gates = bare(journal.list('gate', query));
-  const attempts = bare(journal.list('attempt', query).filter((one) => !isTurn(one))).map(
+  const steps = journal.list('attempt', query).filter((one) => !isTurn(one));
+  const attempts = bare(steps.map((one) => (one.calls ? withLocalWords(workspace, one) : one))).map(
     (attempt) => ({
       ...attempt,
       gates: gates.filter(({ attemptId }) => attemptId === attempt.id),

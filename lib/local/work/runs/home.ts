@@ -1,6 +1,6 @@
 // Work trees of one repository share a journal, so the journal notes where each run's files are.
 import { existsSync } from 'node:fs';
-import type { Plan, Run } from '@/lib/domain/model';
+import type { Plan, Provider, Run, Usage } from '@/lib/domain/model';
 import { OPEN_STATUSES } from '@/lib/domain/run-state';
 import type { Trail } from '@/lib/domain/trail';
 import type { Workspace } from '../../store/workspace/workspace';
@@ -17,6 +17,16 @@ export interface RunHome {
   trail?: Trail;
   /** What a worker last did about the run. A person's `resume` clears `carrying`. */
   worker?: WorkerNote;
+  /** For each prompt stage, the client's session that its agent last finished a turn in. */
+  sessions?: {
+    stage: string;
+    attemptId: string;
+    provider: Provider;
+    id: string;
+    spent?: Usage;
+    /** Stands for the folder's last restore at the time. */
+    restore?: string;
+  }[];
 }
 
 export interface WorkerNote {
