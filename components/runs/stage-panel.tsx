@@ -20,6 +20,7 @@ import { GateList } from './gate-list';
 import { attemptHref, type AttemptView } from './links';
 import { LogViewer } from './log/log-viewer';
 import type { RunView } from './run-view';
+import { causeOf, roundOf } from './timeline-rounds';
 import { costText, tokensOf } from './wording';
 
 const VIEWS: Record<AttemptView, string> = {
@@ -36,6 +37,12 @@ const REASONS = {
   feedback: 'Changes were requested',
   rerun: 'Run again',
 };
+
+function whyOf({ run, attempts }: RunView, attempt: Attempt): string | undefined {
+  const round = roundOf(run, attempt);
+  const first = round && attempts.find(({ seq, stage }) => seq > round.seq && stage === round.to);
+  return round && first === attempt ? causeOf(run, round) : REASONS[attempt.reason ?? 'first'];
+}
 
 const Nothing = ({ children }: { children: string }): ReactNode => (
   <p className="px-4 py-8 text-center text-muted">{children}</p>
@@ -172,7 +179,8 @@ export function StagePanel({ view, attempt, asked }: StagePanelProps): ReactNode
             Started: <Time at={attempt.startedAt} format="datetime" />,
             Duration: durationMs !== undefined && formatDuration(durationMs),
             'Exit code': attempt.exitCode,
-            Why: REASONS[attempt.reason ?? 'first'],
+            Round: view.run.rounds && (roundOf(view.run, attempt)?.number ?? 1),
+            Why: whyOf(view, attempt),
             Session: attempt.continued && 'Continued',
             Agent: attempt.agent,
             Model: [provider, usage?.model].filter(Boolean).join(', ') || undefined,

@@ -4,6 +4,7 @@ import type { Attempt } from '@/lib/domain/model';
 import { isListening, runState } from '@/lib/domain/presence';
 import type { RunDetail } from '@/lib/server/features/queries/runs';
 import { attemptHref } from './links';
+import { roundOf } from './timeline-rounds';
 
 /** An attempt, or a wait for a person. With no `end` it is still going on. */
 export interface Bar {
@@ -33,14 +34,15 @@ export function timelineRows(
   const stoppedAt = Date.parse(run.endedAt ?? String(run.lastSeenAt ?? run.updatedAt));
   const ended = run.endedAt !== undefined;
 
-  const work = ({ id, status, number, startedAt, endedAt, durationMs }: Attempt): Bar => {
+  const work = ({ id, seq, status, number, startedAt, endedAt, durationMs }: Attempt): Bar => {
+    const round = roundOf(run, { seq });
     const start = Date.parse(startedAt);
     const known = durationMs === undefined ? endedAt && Date.parse(endedAt) : start + durationMs;
     const end = known || (abandoned || ended ? stoppedAt : undefined);
     return {
       id,
       kind: status,
-      label: `Attempt ${number}`,
+      label: `Attempt ${number}${round ? `, in round ${round.number}` : ''}`,
       start,
       end: end && Math.max(start, end),
     };

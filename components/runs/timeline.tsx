@@ -1,6 +1,7 @@
 'use client';
 
 import clsx from 'clsx';
+import { Undo2 } from 'lucide-react';
 import type { CSSProperties, ReactNode } from 'react';
 import { Card } from '@/components/ui/card';
 import { Link } from '@/components/ui/link';
@@ -9,6 +10,7 @@ import { useNow } from '@/components/ui/use-now';
 import { formatDuration } from '@/lib/domain/format';
 import { ShortcutBadges } from './shortcut-badges';
 import { timeScale, type Span, type TimeScale } from './time-scale';
+import type { TimelineRound } from './timeline-rounds';
 import type { Bar, TimelineRow } from './timeline-rows';
 
 const FILL: Record<Bar['kind'], string> = {
@@ -22,6 +24,7 @@ const FILL: Record<Bar['kind'], string> = {
 };
 
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
+const MARK = 'absolute border-l border-dashed border-muted';
 const GRID =
   'grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-4 px-4 md:grid-cols-[9rem_minmax(0,1fr)_12rem] lg:grid-cols-[12rem_minmax(0,1fr)_14rem]';
 
@@ -38,12 +41,15 @@ interface RowProps {
   row: Omit<TimelineRow, 'bars'> & { bars: (Bar & Span)[] };
   scale: TimeScale;
   selected: boolean;
+  /** Where each round begins, as a share of the width. */
+  marks: number[];
 }
 
 function Row({
   row: { name, status, attempts, href, bars, shortcuts },
   scale,
   selected,
+  marks,
 }: RowProps): ReactNode {
   const work = bars.filter(({ kind }) => kind !== 'waiting');
   const waits = bars.filter(({ kind }) => kind === 'waiting');
@@ -86,6 +92,13 @@ function Row({
             style={{ left: `${tick * 100}%` }}
           />
         ))}
+        {marks.map((mark, index) => (
+          <span
+            key={index}
+            className={clsx(MARK, 'inset-y-0')}
+            style={{ left: `${mark * 100}%` }}
+          />
+        ))}
         {bars.map((bar) => (
           <span
             key={bar.id}
@@ -120,14 +133,59 @@ function Row({
   );
 }
 
+/** Each number stands at the foot of its round's line, unless the next is too close to leave room. */
+function RoundNumbers({ rounds, marks }: { rounds: TimelineRound[]; marks: number[] }): ReactNode {
+  return (
+    <div aria-hidden className={clsx(GRID, '-mt-2 pb-2 max-md:hidden')}>
+      <span className="relative col-start-2 h-4 text-[11px] leading-4 text-muted tabular-nums">
+        {marks.map(
+          (mark, index) =>
+            (marks[index + 1] ?? 2) - mark > 0.03 && (
+              <span key={index} className={clsx(MARK, 'pl-1')} style={{ left: `${mark * 100}%` }}>
+                {rounds[index]?.number}
+              </span>
+            ),
+        )}
+      </span>
+    </div>
+  );
+}
+
+function Rounds({ rounds }: { rounds: TimelineRound[] }): ReactNode {
+  return (
+    <ol aria-label="Rounds" className="max-h-56 overflow-y-auto border-t py-1.5">
+      {rounds.map(({ number, title, words, href }) => (
+        <li
+          key={number}
+          className={clsx('relative flex gap-2 px-4 py-1', href && 'hover:bg-subtle')}
+        >
+          <Undo2 className="mt-0.75 size-3.5 shrink-0 text-muted" />
+          <span className="font-medium whitespace-nowrap tabular-nums">Round {number}</span>{' '}
+          <span className="flex min-w-0 gap-x-3 max-lg:flex-col">
+            {href ? (
+              <Link href={href} className="row-link wrap-anywhere">
+                {title}
+              </Link>
+            ) : (
+              <span className="wrap-anywhere">{title}</span>
+            )}{' '}
+            <span className="min-w-0 truncate text-muted lg:flex-1">{words}</span>
+          </span>
+        </li>
+      ))}
+    </ol>
+  );
+}
+
 interface TimelineProps {
   rows: TimelineRow[];
+  rounds?: TimelineRound[];
   selected: string | undefined;
   /** The server's time, for the first render. */
   renderedAt: number;
 }
 
-export function Timeline({ rows, selected, renderedAt }: TimelineProps): ReactNode {
+export function Timeline({ rows, rounds = [], selected, renderedAt }: TimelineProps): ReactNode {
   const live = rows.some(({ bars }) => bars.some(({ end }) => end === undefined));
   const now = useNow(live ? 'second' : 'slow') ?? renderedAt;
   const drawn = rows.map((row) => ({
@@ -141,6 +199,8 @@ export function Timeline({ rows, selected, renderedAt }: TimelineProps): ReactNo
     { start, end },
     bars.filter(({ kind }) => kind !== 'waiting'),
   );
+
+  const marks = rounds.map((round) => scale.position(Math.min(Math.max(round.start, start), end)));
 
   const legend = (
     <span className="flex items-center gap-1.5 text-xs text-muted">
@@ -171,9 +231,21 @@ export function Timeline({ rows, selected, renderedAt }: TimelineProps): ReactNo
       </div>
       <ol className="max-h-[28rem] overflow-y-auto pb-2 max-md:pt-2">
         {drawn.map((row) => (
-          <Row key={row.name} row={row} scale={scale} selected={row.name === selected} />
+          <Row
+            key={row.name}
+            row={row}
+            scale={scale}
+            selected={row.name === selected}
+            marks={marks}
+          />
         ))}
       </ol>
+      {rounds.length > 0 && (
+        <>
+          <RoundNumbers rounds={rounds} marks={marks} />
+          <Rounds rounds={rounds} />
+        </>
+      )}
     </Card>
   );
 }

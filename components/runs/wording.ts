@@ -52,7 +52,7 @@ export function outcomeOf(approval: Approval): string | undefined {
   const name = nameOf(decision.by);
   if (decision.choice === 'abort') return `${name} aborted the run`;
   if (decision.choice === 'request_changes')
-    return `${name} requested changes${what && ` to${what}`}`;
+    return `${name} requested changes${what && ` to${what}`}${decision.backTo ? `: back to “${decision.backTo}”` : ''}`;
   switch (shortcutOf(approval)) {
     case 'bypass':
       return `${name} bypassed the approval${what && ` of${what}`} from a terminal`;

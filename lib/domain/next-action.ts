@@ -57,7 +57,7 @@ export function stopReason(run: Run | undefined, epoch: number): StopReason | un
   return run.status === 'completed' ? 'completed' : undefined;
 }
 
-/** A stage that is pending though its last attempt ran to an end runs again for `--from`, or for an earlier stage's rework. */
+/** Pending though its last attempt ran to an end: after `--from`, or an earlier stage's rework. */
 function wasRewound(stage: Stage, last: Attempt | undefined): boolean {
   return (
     stage.status === 'pending' && !isSentBack(stage) && !!last && last.status !== 'interrupted'

@@ -153,10 +153,12 @@ export function arrivalOf(
   if (last?.status === 'running' && last.seq > seq && (isQuoted || isSentBack)) return 'reading';
   // An answer that is still to come, or a failure, may send the work back.
   const isAhead = (stage: Stage): boolean => {
-    const { approval: pauses } = run.plan?.stages[stage.index] ?? {};
+    const { approval: pauses, backTo } = run.plan?.stages[stage.index] ?? {};
     if (stage.status === 'waiting') return true;
     if (stage.status === 'completed' || stage.status === 'skipped') return false;
-    return !!pauses || (isAgents(stage) && stage.status !== 'running') || !!stage.reworkOf;
+    return (
+      !!(pauses || backTo) || (isAgents(stage) && stage.status !== 'running') || !!stage.reworkOf
+    );
   };
   return run.status === 'failed' || stages.some(isAhead) ? 'waiting' : 'unread';
 }

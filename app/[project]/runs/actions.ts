@@ -16,6 +16,7 @@ export const decideApproval = projectAction(
       key: v.id,
       approvalId: v.id,
       choice: v.choiceSchema,
+      backTo: v.name.optional(),
       comment: v.text.optional(),
       seenEdit: v.id.optional(),
     }),

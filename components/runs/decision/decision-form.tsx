@@ -17,21 +17,24 @@ import { Textarea } from '@/components/ui/field';
 import { ErrorNotice } from '@/components/ui/notice';
 import { useAction, type ActionOutcome } from '@/components/ui/use-action';
 import { useKeys } from '@/components/ui/use-keys';
+import type { WaysBack } from '@/lib/domain/going-back';
 import type { Choice } from '@/lib/domain/model';
 import { plural } from '@/lib/domain/text';
 import { Answered } from './answered';
 import { ConfirmAnswer, type Doubt } from './confirm-answer';
 import { commentKey, usePause } from './pause';
 import { useSight } from './review-scope';
+import { StagePicker, useStageChoice } from './stage-picker';
 
 interface DecisionFormProps {
   /** Why this person may not approve. They may still send the work back or stop it. */
   obstacle: string | undefined;
   /** With comments on the diff, a request for changes needs no words of its own. */
   lineComments: number;
+  ways: WaysBack | undefined;
 }
 
-export function DecisionForm({ obstacle, lineComments }: DecisionFormProps): ReactNode {
+export function DecisionForm({ ways, obstacle, lineComments }: DecisionFormProps): ReactNode {
   const { project, runId, pause, hold, release } = usePause();
   const obstacleId = useId();
   const store = useDraftStore();
@@ -50,6 +53,7 @@ export function DecisionForm({ obstacle, lineComments }: DecisionFormProps): Rea
     if (hasDraft) onDraft();
   }, [hasDraft]);
   const keyOf = useKeys();
+  const back = useStageChoice(pause.id, ways);
 
   async function send(choice: Choice): Promise<ActionOutcome> {
     const pointsToDiff = choice === 'request_changes' && lineComments + drafts.length > 0;
@@ -66,8 +70,15 @@ export function DecisionForm({ obstacle, lineComments }: DecisionFormProps): Rea
     // They go first, since the runner reads them as soon as it hears of the answer.
     const added = await lines.send(isOver ? [] : drafts, pause.id);
     if (!added.ok) return added;
-    const key = keyOf(`${choice} ${comment}`);
-    const result = await decideApproval(project, { key, approvalId: pause.id, choice, comment });
+    const backTo = choice === 'request_changes' ? back?.stage : undefined;
+    const key = keyOf(`${choice} ${backTo} ${comment}`);
+    const result = await decideApproval(project, {
+      key,
+      approvalId: pause.id,
+      choice,
+      backTo,
+      comment,
+    });
     if (!result.ok) return result;
     const verdict = result.value;
     if (verdict.ok) {
@@ -128,7 +139,8 @@ export function DecisionForm({ obstacle, lineComments }: DecisionFormProps): Rea
         </div>
       </div>
       {!isOver && (
-        <div className="flex flex-wrap justify-between gap-x-4 text-xs text-muted empty:hidden">
+        <div className="flex flex-wrap items-center justify-between gap-x-4 gap-y-1 text-xs text-muted empty:hidden">
+          {back && <StagePicker choice={back} label="Changes go back to stage" />}
           {drafts.length > 0 && <p>{plural(drafts.length, 'unsent line comment')}</p>}
           {obstacle && (
             <p id={obstacleId} className="sm:ml-auto">

@@ -6,6 +6,8 @@ import { Notice } from '@/components/ui/notice';
 import { Status } from '@/components/ui/status';
 import { Time } from '@/components/ui/time';
 import { ruleFor, shortcutOf, whyNotApprover } from '@/lib/domain/approval-rules';
+import { withoutAsks } from '@/lib/domain/asks';
+import { waysBackFromPause } from '@/lib/domain/going-back';
 import { nameOf } from '@/lib/domain/identity';
 import type { Approval, Gate, Run } from '@/lib/domain/model';
 import { isListening } from '@/lib/domain/presence';
@@ -64,10 +66,19 @@ function Asked({ view, approval }: Props): ReactNode {
   const before = approvals.findLast(
     ({ seq, stage }) => seq < approval.seq && stage === approval.stage,
   );
-  const feedback = before?.status === 'changes_requested' ? before.decision : undefined;
+  // A later stage's reviewer may have sent the work back past this one.
+  const sentBack = approvals.findLast(
+    ({ seq, decision }) => seq < approval.seq && seq > (before?.seq ?? 0) && decision?.backTo,
+  );
+  const feedback = (before?.status === 'changes_requested' ? before : sentBack)?.decision;
+  // A pause after a command is about the agent's work before it.
+  const lastPause = withoutAsks(approvals).findLast(({ seq }) => seq < approval.seq)?.seq ?? 0;
+  const agents = attempts.findLast(
+    ({ seq, provider }) => provider && seq > lastPause && seq < approval.seq,
+  );
   const question = approval.question !== askOf(approval) && approval.question;
   // A model's output is its account of the work. A command's output is only its log.
-  const account = attempt?.summary ?? (attempt?.provider ? attempt.output : undefined);
+  const account = attempt?.summary ?? (attempt?.provider ? attempt : agents)?.output;
   const saved = checkpoint?.kind === 'stage' ? undefined : checkpoint?.message;
   const said = account || (saved !== approval.question && saved !== run.title && saved);
   const movedOn = checkpoint?.snapshot && checkpoint.snapshot.tree !== run.lastSnapshot?.tree;
@@ -211,7 +222,11 @@ export async function DecisionPanel({ view, approval }: Props): Promise<ReactNod
           </WhileOpen>
         </div>
         {mayWrite ? (
-          <DecisionForm obstacle={obstacle} lineComments={lineComments.length} />
+          <DecisionForm
+            ways={waysBackFromPause(run, approval)}
+            obstacle={obstacle}
+            lineComments={lineComments.length}
+          />
         ) : (
           <div className="flex flex-col gap-2">
             <Answered />

@@ -14,6 +14,7 @@ import { CollisionNotice, StandstillNotice, UnapprovedNotice } from '@/component
 import type { RunView } from '@/components/runs/run-view';
 import { StagePanel } from '@/components/runs/stage-panel';
 import { Timeline } from '@/components/runs/timeline';
+import { timelineRounds } from '@/components/runs/timeline-rounds';
 import { timelineRows } from '@/components/runs/timeline-rows';
 import { titleOf } from '@/components/runs/wording';
 import { queryOf, type PageProps, type Query } from '@/components/shell/page-props';
@@ -55,7 +56,12 @@ function Stages({ view, query }: { view: RunView; query: Query }): ReactNode {
   return (
     <>
       {rows.length > 0 && (
-        <Timeline rows={rows} selected={attempt?.stage} renderedAt={Date.now()} />
+        <Timeline
+          rows={rows}
+          rounds={timelineRounds(view, href)}
+          selected={attempt?.stage}
+          renderedAt={Date.now()}
+        />
       )}
       {attempt && <StagePanel view={view} attempt={attempt} asked={query.view} />}
       <div className="grid items-start gap-5 lg:grid-cols-[minmax(0,3fr)_minmax(0,2fr)]">
