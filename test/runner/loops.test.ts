@@ -107,3 +107,30 @@ test("a command gets the failure as its feedback, and a person's edit is asked a
   await box.exits(3, 'resume', 'last');
   expect(box.out('feedback')).toBe('Again\n');
 });
+
+test('the profile that init writes mends a failing test, and leaves no plan in the project', async () => {
+  const box = new Pipeline([SHIP]);
+  box.write({
+    'package.json': JSON.stringify({ scripts: { test: 'grep mended code' } }),
+    'plan.md': "The project's own",
+  });
+  expect(await box.exits(0, 'init', '--profile', 'feature')).toContain('tests with: npm test');
+  // It does as its prompt says, and gets the code right only once it has been shown the failure.
+  const command = `p=$(cat); f=$(echo "$p" | grep -o 'write [a-z-]*.md in the artifacts' | cut -d' ' -f2)
+    if [ -n "$f" ]; then echo Steps > "$WAYPOST_ARTIFACTS/$f"
+    else case $p in *'"test" failed'*) echo mended;; *) echo broken;; esac > code; fi`;
+  const file = '.waypost/agents/feature.yaml';
+  const provider = `provider: ${JSON.stringify({ command })}`;
+  box.write({ [file]: box.read(file).replace(/^provider:.*/m, () => provider) });
+
+  expect(await box.run(['run', 'feature', 'task'])).toMatchObject({ code: 3, stderr: '' });
+  await box.ok(['approve', 'last']);
+  await box.exits(3, 'resume', 'last');
+  const run = await box.show();
+  expect(statuses(run)).toEqual(['completed', 'completed', 'waiting']);
+  expect(run.rounds).toMatchObject([{ number: 2, from: 'test', to: 'implement', loop: 1 }]);
+  expect(run.artifacts).toMatchObject([{ path: 'task-plan.md', bytes: 6 }]);
+  expect(run.approvals[0].editable).toEqual([run.artifacts[0].id]);
+  const changed = run.checkpoints.slice(1).flatMap(({ snapshot }: any) => snapshot.changes);
+  expect(new Set(changed.map(({ path }: any) => path))).toEqual(new Set(['code']));
+});

@@ -1,6 +1,7 @@
 import { Option, type Command } from 'commander';
 import { WaypostError } from '@/lib/domain/errors';
 import { PROVIDER_NAMES } from '@/lib/domain/providers';
+import type { InitResult } from '@/lib/local/runner/profiles/init';
 import { PROFILES_FOLDER, READY_PROFILES } from '@/lib/local/runner/profiles/ready-profiles';
 import type { ReadyProfile } from '@/lib/local/runner/profiles/ready-profiles';
 import { action, colours, type Context } from '../terminal';
@@ -34,6 +35,16 @@ async function chooseProfiles(
   return chosen;
 }
 
+/** Only for profiles that were written now: one that was kept has a command of its own. */
+function testLines({ created, testCommand }: InitResult): string[] {
+  if (!created.some((file) => file.startsWith(PROFILES_FOLDER))) return [];
+  return [
+    testCommand
+      ? `The profiles run your tests with: ${testCommand}`
+      : 'No test command was found. Add yours where the profiles say, so that a failure goes back to the agent.',
+  ];
+}
+
 async function init(context: Context, options: Options): Promise<void> {
   const { initWorkspace, installedProvider, listProfiles } =
     await import('@/lib/local/runner/profiles/init');
@@ -57,6 +68,7 @@ async function init(context: Context, options: Options): Promise<void> {
       `Waypost is set up in ${root}`,
       ...result.created.map((file) => `${green('✔')} created ${file}`),
       ...result.kept.map((file) => dim(`– kept    ${file}`)),
+      ...testLines(result),
       '',
       `Commit these with your code. Profiles live in ${PROFILES_FOLDER}. Next:`,
       `  waypost run ${start}`,

@@ -57,6 +57,7 @@ function facts(run: ShownRun, { folder, worktree }: ShowOptions): string[] {
       .filter(Boolean)
       .join(', '),
     Task: run.taskId && shortId(run.taskId),
+    Round: run.rounds?.at(-1)?.number.toString(),
     Mode: flags.join(', ').replace('autoContinue', 'auto-continue'),
     Changes: changeCountWords(run.changes),
     Usage: (usage ?? hasCost(run.cost)) && spent.filter(Boolean).join(', '),
@@ -82,11 +83,13 @@ function attemptNotes(run: RunDetail, attempt: AttemptDetail): string {
     .map((approval) => {
       const { decision, status, timedOutAt } = approval;
       if (!decision) return status === 'open' && (timedOutAt ? 'no answer yet' : 'needs approval');
-      const { choice, comment } = decision;
-      return `${DECIDED[choice]} by ${decidersOf(approval)}${shortcutWords(approval)}${comment ? `: ${comment}` : ''}`;
+      const { choice, comment, backTo } = decision;
+      return `${DECIDED[choice]} by ${decidersOf(approval)}${shortcutWords(approval)}${backTo ? `, back to ${backTo}` : ''}${comment ? `: ${comment}` : ''}`;
     });
+  const round = run.rounds?.find(({ attemptId }) => attemptId === attempt.id);
   const notes = [
     attempt.error ?? attempt.summary,
+    round && `back to ${round.to}`,
     ...attempt.gates.map(({ result }) => `gate ${result === 'pass' ? 'passed' : 'failed'}`),
     changeWords(checkpoints[0]),
     artifacts > 0 && plural(artifacts, 'artifact'),

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { PROVIDER_NAMES } from '@/lib/domain/providers';
 import { DEFAULT_SETTINGS, SETTINGS_FILE } from '../../store/settings';
@@ -6,6 +6,7 @@ import { settingsJsonSchema } from '../../store/settings/schema';
 import type { Env } from '../../store/workspace/locate';
 import { readTextFile } from '../../system/text';
 import { writeFileAtomic } from '../../system/write';
+import { findTestCommand } from './find-test-command';
 import { listProfiles } from './load-profile';
 import { PROFILES_FOLDER, renderProfile, type ReadyProfile } from './ready-profiles';
 
@@ -21,25 +22,9 @@ const SCHEMA_FILE = '.waypost/waypost.schema.json';
 
 const asJson = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
-/** The first of these files that a project has names its test command. */
-const TEST_COMMANDS: [file: string, command: string, content?: RegExp][] = [
-  ['pnpm-lock.yaml', 'pnpm test'],
-  ['yarn.lock', 'yarn test'],
-  ['bun.lock', 'bun run test'],
-  ['package.json', 'npm test', /"test"\s*:\s*"(?!echo \\"Error)/],
-  ['Cargo.toml', 'cargo test'],
-  ['go.mod', 'go test ./...'],
-  ['Makefile', 'make test', /^test:/m],
-  ['pytest.ini', 'pytest'],
-  ['pyproject.toml', 'pytest', /pytest/],
-  ['gradlew', './gradlew test'],
-  ['pom.xml', 'mvn test'],
-];
-
-function findTestCommand(root: string): string | undefined {
-  return TEST_COMMANDS.find(([file, , content]) =>
-    content ? content.test(readTextFile(join(root, file)) ?? '') : existsSync(join(root, file)),
-  )?.[1];
+/** A project's own file of that name would be kept as the artifact, in the plan's place. */
+function planName(root: string): string {
+  return readdirSync(root).some((name) => /^plan\.md$/i.test(name)) ? 'task-plan.md' : 'plan.md';
 }
 
 /** The first known client on PATH. */
@@ -73,7 +58,7 @@ export function initWorkspace(
   for (const profile of profiles) {
     const own = existing.find(({ name }) => name.toLowerCase() === profile.name);
     const file = own?.file ?? `${PROFILES_FOLDER}/${profile.name}.yaml`;
-    add(file, renderProfile(profile, provider, testCommand));
+    add(file, renderProfile(profile, provider, testCommand, planName(root)));
   }
   return result;
 }

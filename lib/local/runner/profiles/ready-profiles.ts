@@ -5,31 +5,43 @@ export interface ReadyProfile {
   description: string;
   /** A task to try it with. */
   example: string;
-  /** `test` is the project's test command, when one is known. */
-  stages: (test: string | undefined) => string;
+  /** `test` is the project's test command, when one is known, and `plan` the plan's file name. */
+  stages: (test: string | undefined, plan: string) => string;
 }
 
 const UNKNOWN_TEST =
   '    # Add your test command, so that a machine checks this:\n    # gate: make test';
 
+const NO_TEST_STAGE = `    # Put your test command in place of the prompt, so that a machine checks this:
+    # run: make test
+    prompt: Run the project's tests, and fix what your change broke.`;
+
 export const READY_PROFILES: readonly ReadyProfile[] = [
   {
     name: 'feature',
-    description: 'Plan, implement and test a change',
+    description: 'Plan, implement and test a change, until the tests pass and a person approves',
     example: 'Add a --dry-run flag',
-    stages: (test) => `
+    stages: (test, plan) => `
   - name: plan
+    # The plan is kept with the run and outside the project, so no commit picks it up.
     prompt: |
-      Read the code that the task concerns, then write plan.md: the files to change, the steps in
-      order, the risks, and how the result will be tested. Change no other file.
-    artifacts: [plan.md]
-    approval: true # a person decides before the next stage
+      Read the code that the task concerns. Then write ${plan} in the artifacts folder that is
+      named below ($WAYPOST_ARTIFACTS): the files to change, the steps in order, the risks, and how
+      the result will be tested. Keep it short enough to review. Change nothing in the project.
+    artifacts: [${plan}]
+    approval: true # a person reads the plan, and may edit it, before any code is written
   - name: implement
     prompt: |
-      Carry out plan.md. Follow the conventions of the code around you, and add tests for what is
-      new. End with a short account of what changed and what you left out.
+      Carry out ${plan}, which is in the artifacts folder ($WAYPOST_ARTIFACTS). Read it first: a
+      person may have edited it, and it stands over anything said before. Do not copy it into the
+      project. Follow the conventions of the code around you, and add tests for what is new. Never
+      delete, skip or weaken a test to make it pass. Do not commit. End with a short account of
+      what changed and what you left out.
   - name: test
-${test ? `    run: ${test}` : `    prompt: Run the project's tests, and fix what your change broke.\n${UNKNOWN_TEST}`}
+${test ? `    run: ${test}` : NO_TEST_STAGE}
+    approval: true # a person reviews the change once its tests pass
+    backTo: implement # a failure, or a request for changes, goes back there
+    loops: 2 # how often a failure may
 `,
   },
   {
@@ -57,11 +69,16 @@ ${test ? `    gate: ${test} # a retry is shown this command's output` : UNKNOWN_
   },
 ];
 
-export function renderProfile(profile: ReadyProfile, provider: string, test?: string): string {
+export function renderProfile(
+  profile: ReadyProfile,
+  provider: string,
+  test?: string,
+  plan = 'plan.md',
+): string {
   return (
     `# waypost run ${profile.name} "${profile.example}"\n` +
     `description: ${profile.description}\n` +
     `provider: ${provider} # claude, codex, gemini, or { command: <a shell line that reads stdin> }\n` +
-    `stages:${profile.stages(test)}`
+    `stages:${profile.stages(test, plan)}`
   );
 }

@@ -5,6 +5,7 @@ import type {
   Checkpoint,
   Comment,
   Gate,
+  Round,
   Run,
   Stage,
 } from '@/lib/domain/model';
@@ -53,6 +54,8 @@ export interface RunDetail
   replacedCommits: string[];
   pullRequests: NonNullable<Run['pullRequests']>;
   stages: (Pick<Stage, 'name' | 'status'> & { attempts: AttemptDetail[] })[];
+  /** Each time that a pipeline's work went back. */
+  rounds?: Omit<Round, 'stream' | 'seq'>[];
   checkpoints: Omit<Checkpoint, 'stream' | 'seq'>[];
   /** Its pauses and its asks, which `kind` tells apart. */
   approvals: Omit<Approval, 'stream' | 'seq'>[];
@@ -107,6 +110,7 @@ export function describeRun(workspace: Workspace, run: Run): RunDetail {
     source,
     url: runPageUrl(workspace, run.id),
     stages,
+    rounds: run.rounds && bare(run.rounds),
     checkpoints: bare(journal.list('checkpoint', query)),
     approvals: bare(journal.list('approval', query)),
     messages: bare(journal.list('comment', { ...query, where: { toAgent: true } })),
