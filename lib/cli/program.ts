@@ -31,6 +31,7 @@ const GROUPS: Record<string, [names: string, load: () => Promise<CommandModule>]
   ],
   'Coding agents:': [
     ['connect disconnect', () => import('./commands/connect')],
+    ['tell', () => import('./commands/tell')],
     ['hook', () => import('./commands/hook')],
     ['mcp', () => import('./commands/mcp')],
     ['doctor', () => import('./commands/doctor')],

@@ -32,6 +32,8 @@ export interface Client {
   hookLayout: 'grouped' | 'flat';
   timeoutUnit: 'seconds' | 'milliseconds';
   events: Record<string, Moment>;
+  /** The events whose reply it puts before its model. */
+  hearsAt: string[];
   mcpFile: string;
   skillFile: string;
   /** Whether it reads a JSON settings file that has comments. */
@@ -70,6 +72,7 @@ export const CLIENTS = {
       PreCompact: 'compact',
       SessionEnd: 'end',
     },
+    hearsAt: ['UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'PostToolUseFailure', 'Stop'],
     mcpFile: '.mcp.json',
     skillFile: '.claude/skills/waypost/SKILL.md',
     readsComments: false,
@@ -97,6 +100,7 @@ export const CLIENTS = {
       PreCompact: 'compact',
       SessionEnd: 'end',
     },
+    hearsAt: ['UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'Stop'],
     mcpFile: '.codex/config.toml',
     skillFile: SHARED_SKILL,
     readsComments: false,
@@ -123,6 +127,7 @@ export const CLIENTS = {
       PreCompress: 'compact',
       SessionEnd: 'end',
     },
+    hearsAt: ['BeforeAgent', 'AfterTool', 'AfterAgent'],
     mcpFile: '.gemini/settings.json',
     skillFile: SHARED_SKILL,
     readsComments: true,
@@ -148,6 +153,7 @@ export const CLIENTS = {
       preCompact: 'compact',
       sessionEnd: 'end',
     },
+    hearsAt: ['postToolUse', 'stop'],
     mcpFile: '.cursor/mcp.json',
     skillFile: SHARED_SKILL,
     readsComments: true,

@@ -101,11 +101,12 @@ const WITH: Record<Choice, string> = {
 /** One item for each, under its author's name. Further lines are indented, so none can pass for another's. */
 export function listRemarks(remarks: readonly Remark[]): string {
   return remarks
-    .map(({ by, body, choice, place, approval }) => {
+    .map(({ by, body, choice, place, approval, isMessage }) => {
       const work = approval?.stage ? `"${approval.stage}"` : 'the work';
       const about = choice ? `, ${WITH[choice]} ${work}` : place ? `, on ${place}` : '';
       const words = body.trim().replace(/\r\n?|\n/g, '\n  ');
-      return `- ${oneLine(nameOf(by) + about)}: ${words}`;
+      const sender = isMessage && by.kind === 'agent' ? ' (an agent)' : '';
+      return `- ${oneLine(nameOf(by) + sender + about)}: ${words}`;
     })
     .join('\n');
 }

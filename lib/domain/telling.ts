@@ -29,3 +29,9 @@ export function whyNotTeller(teller: Teller, run: Run, tellersOf: TellersOf): st
     ? undefined
     : `Only ${personOf(run)}, admins and the members whom they allow can send this agent a message.`;
 }
+
+/** Whether a message or an abort has yet to reach the run's agent. */
+export function owesAgent({ status, abortHeardAt, unheardIds, source, takenUp }: Run): boolean {
+  if (source && !takenUp) return false;
+  return status === 'aborted' ? !abortHeardAt : unheardIds !== undefined;
+}

@@ -2,6 +2,7 @@
 // Their conversations are in e2e/real-clients.spec.ts.
 import { afterEach, beforeEach, expect, it } from 'vitest';
 import { PROVIDER_NAMES } from '@/lib/domain/providers';
+import { waitFor } from '../support/sandbox';
 import { ClientSandbox } from './support/client-sandbox';
 import { startMockModel, type MockModel } from './support/mock-model';
 import { MODELS } from './support/real-clients';
@@ -54,6 +55,38 @@ it.each(PROVIDER_NAMES)('a pipeline stage completes through %s', async (name) =>
     { path: 'hello.txt', status: 'added' },
   ]);
 });
+
+it.each(PROVIDER_NAMES)(
+  '%s reads a message once, and runs no tool after an abort',
+  async (name) => {
+    await box.connect(name);
+    box.write({ 'wait.sh': ': > $1; until [ -e $1.go ]; do sleep 0.05; done' });
+    const steps = ['sh wait.sh one', 'sh wait.sh two', 'mkdir late', 'mkdir later'];
+    model.script(name, [...steps.map((shell) => ({ shell })), { say: 'Stopped.' }]);
+    const during = async (step: string, command: (id: string) => string[]) => {
+      await waitFor(() => box.exists(step), step);
+      await box.ok(command(box.records('run')[0].id));
+      box.write({ [`${step}.go`]: '' });
+    };
+    await Promise.all([
+      box.converse(name, PROMPT),
+      during('one', (id) => ['tell', id, 'Greet in Welsh']).then(() =>
+        during('two', (id) => ['runs', 'abort', id, '--reason', 'Wrong branch']),
+      ),
+    ]);
+
+    const requests = model.requests[name];
+    expect(requests[1]).toContain('Greet in Welsh');
+    expect(requests.at(-1)?.match(/Greet in Welsh/g)).toHaveLength(1);
+    expect([box.exists('late'), box.exists('later')]).toEqual([false, false]);
+    // No hook can end a turn of Codex, so its model is told why each call is refused.
+    expect(requests).toHaveLength(name === 'codex' ? 5 : 3);
+    expect(requests.at(-1)?.includes('Wrong branch')).toBe(name === 'codex');
+    expect(box.records('comment')).toMatchObject([{ heardAt: expect.any(String) }]);
+    expect(box.records('run')).toMatchObject([{ abortHeardAt: expect.any(String) }]);
+    expect(box.records('attempt')).toMatchObject([{ status: 'interrupted' }]);
+  },
+);
 
 it('Claude Code leaves a handoff when it compacts, and Codex carries on from it', async () => {
   await box.connect('claude');

@@ -18,9 +18,9 @@ export async function addProject(server: TestServer, ...flags: string[]) {
 }
 
 /** A member of the project, signed in as a browser would be. */
-export async function signIn(server: TestServer, project: string) {
+export async function signIn(server: TestServer, project: string, role = 'member') {
   const email = `reviewer-${project}@example.com`;
-  await server.admin('user', 'create', email, '--project', project, '--role', 'member');
+  await server.admin('user', 'create', email, '--project', project, '--role', role);
   const { headers } = await fetch((await server.admin('sign-in-link', email)).url, {
     redirect: 'manual',
   });

@@ -8,6 +8,7 @@ import type { Approval, Checkpoint, Price } from '@/lib/domain/model';
 import { costOf, describeCost } from '@/lib/domain/prices';
 import { redact } from '@/lib/domain/redact';
 import { shortId } from '@/lib/domain/references';
+import { listRemarks } from '@/lib/domain/remarks';
 import { oneLine, plainText, plural } from '@/lib/domain/text';
 import { readRun, type HeldRun, type Report } from '@/lib/local/runner/driven-run';
 import { knownSecrets } from '@/lib/local/system/secrets';
@@ -116,6 +117,8 @@ export class RunDisplay {
         const said = [askOutcome(report.ask), report.ask.decision?.comment].filter(Boolean);
         return this.say(`  ${oneLine(said.join(': '), 300)}`);
       }
+      case 'told':
+        return this.say(`Message for the agent:\n${terminalText(listRemarks([report.message]))}`);
       case 'warning':
         this.settle();
         return this.context.warn(report.message);

@@ -14,6 +14,7 @@ import { workingTree } from '../snapshots/save';
 import { runProcess, type ProcessResult } from '../system/process';
 import { knownSecrets } from '../system/secrets';
 import { copyArtifact } from '../work/runs/folder';
+import { notePrompted } from '../work/runs/messages';
 import { wordChoice } from '../work/sessions/turn-words';
 import { abridge, AbridgedText } from './abridge';
 import { ArtifactCollector } from './artifacts';
@@ -171,6 +172,7 @@ export async function attemptStage(
   const artifacts = new ArtifactCollector(run, planned);
   const feedback = feedbackFor(run, stage) || feedbackOfFailure(workspace, stage);
   const remarks = remarksForAttempt(run, record, { planned, stage });
+  notePrompted(workspace, run.id, remarks);
   const parts = {
     run: { ...record, plan },
     planned,

@@ -12,6 +12,7 @@ import { followStream, type Follower } from '../sync/follow';
 import { LONGEST_TIMER_MS } from '../system/process';
 import { markInterrupted } from '../work/runs/dead-runners';
 import { scratchFolder } from '../work/runs/folder';
+import { noteStopped } from '../work/runs/messages';
 import { filesAreApproved, refuseOtherBranch } from './approved-files';
 import { salvageArtifacts } from './artifacts';
 import { attemptStage } from './attempt';
@@ -23,6 +24,7 @@ import {
   settleDocuments,
 } from './documents';
 import { readRun, recordFacts, type DrivenRun, type HeldRun, type Operator } from './driven-run';
+import { showMessages } from './messages';
 import { waitForDecision } from './pause';
 import { trailOf } from './trail';
 
@@ -219,6 +221,7 @@ export async function driveRun(held: HeldRun, operator: Operator): Promise<Outco
     operator.report({ type: 'warning', message: `No decision can reach this run. ${problem}` }),
   );
   follower.until(() => stopReason(readRun(held), epoch)).then(stop, stop);
+  showMessages(held, follower, (message) => operator.report({ type: 'told', message }));
   const clearScratch = (): void =>
     rmSync(scratchFolder(workspace, id), { recursive: true, force: true });
   try {
@@ -227,6 +230,7 @@ export async function driveRun(held: HeldRun, operator: Operator): Promise<Outco
     held.folder?.rebuild();
     const outcome = await new Runner({ ...held, operator, halted: halt.signal }, follower).drive();
     clearScratch();
+    if (outcome === 'aborted') noteStopped(workspace, id);
     if (outcome === 'left') {
       // So that pages stop saying that the runner is waiting.
       const reason = readRun(held)?.pauseReason ?? 'approval';

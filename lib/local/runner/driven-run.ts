@@ -11,6 +11,7 @@ import type {
   Stage,
 } from '@/lib/domain/model';
 import { stopReason } from '@/lib/domain/next-action';
+import type { Remark } from '@/lib/domain/remarks';
 import type { Settings } from '../store/settings';
 import type { Workspace } from '../store/workspace/workspace';
 import type { Lock } from '../system/lock';
@@ -44,6 +45,7 @@ export type Report =
   | { type: 'decided'; approval: Approval }
   /** In the middle of a stage: a question, or a guarded call. */
   | { type: 'asked' | 'ask ended'; ask: Approval }
+  | { type: 'told'; message: Remark }
   | { type: 'warning'; message: string };
 
 /** How the runner reaches the person who started it. */

@@ -6,8 +6,9 @@ import type { Run } from '@/lib/domain/model';
 import { cutAt, plural } from '@/lib/domain/text';
 import type { Workspace } from '@/lib/local/store/workspace/workspace';
 import { joinSession } from '@/lib/local/work/sessions/join';
+import { newMessages, whyStopped } from './hearing';
 
-/** No answer is longer: whatever a tool says stays in the agent's context. */
+/** No answer is longer, messages aside: whatever a tool says stays in the agent's context. */
 export const ANSWER_CHARS = 8000;
 
 export interface Call {
@@ -25,11 +26,12 @@ interface Definition<Input extends z.ZodObject> {
 
 export type Tool = (server: McpServer, workspace: () => Workspace) => void;
 
-function answer(whole: string, isError = false): CallToolResult {
+function answer(whole: string, isError = false, messages?: string): CallToolResult {
   const kept = cutAt(whole, ANSWER_CHARS - 100);
   const left = whole.length - kept.length;
   const text = left > 0 ? `${kept}\n[${plural(left, 'more character')} left out]` : whole;
-  return { content: [{ type: 'text', text }], ...(isError && { isError }) };
+  const all = messages ? `${text}\n\n${messages}` : text;
+  return { content: [{ type: 'text', text: all }], ...(isError && { isError }) };
 }
 
 export function tool<Input extends z.ZodObject>(name: string, definition: Definition<Input>): Tool {
@@ -41,7 +43,12 @@ export function tool<Input extends z.ZodObject>(name: string, definition: Defini
     server.registerTool(name, { description, inputSchema, annotations }, async (given, extra) => {
       try {
         const call = { workspace: workspace(), signal: extra.signal };
-        return answer(await definition.run(given as z.infer<Input>, call));
+        const stopped = await whyStopped(call.workspace);
+        if (stopped) return answer(stopped, true);
+        const text = await definition.run(given as z.infer<Input>, call);
+        // A client that has stopped waiting shows its agent nothing.
+        const messages = extra.signal.aborted ? undefined : newMessages(call.workspace);
+        return answer(text, false, messages);
       } catch (error) {
         const hint = isWaypostError(error) ? error.hint : undefined;
         return answer(`${messageOf(error)} ${hint ?? ''}`.trim(), true);

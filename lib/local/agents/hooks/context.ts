@@ -11,8 +11,8 @@ import { startSender } from '../../sync/start-sender';
 import { buildBrief } from '../../work/brief';
 import { recentConversations, type Conversation } from '../../work/sessions/conversations';
 import { turnsOf, withLocalWords } from '../../work/sessions/turn-words';
-import { joinReplies, markTold, takeWarning } from './news';
-import type { HookReply } from './payload';
+import { markTold, takeWarning } from './news';
+import { joinReplies, type HookReply } from './payload';
 
 /** Clients cut longer context short, or move it to a file. */
 const CONTEXT_CHARS = 8000;

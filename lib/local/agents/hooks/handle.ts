@@ -20,10 +20,11 @@ import { catchUpOnCalls, recordCall } from './calls';
 import { clientProcess, ensureWatcher } from './client-process';
 import { saveFiles, takeBaseline } from './files';
 import { geminiWillCompact } from './gemini-compaction';
+import { goesPastAbort, hearInStage, hearMessages, holdAgent, noticeOfNewRun } from './hear';
 import { meter, meterFromStart } from './meter';
-import type { HookEvent, HookReply } from './payload';
+import { joinReplies, type HookEvent, type HookReply } from './payload';
 import { sit, type OnFault, type Sitting } from './sitting';
-import { findSubagent, tellOf, wakeSubagent } from './subagents';
+import { findSubagent, runningSubagents, tellOf, wakeSubagent } from './subagents';
 import { Tray } from './tray';
 import { endConversation, endSubagents, endTurn, ensureTurn } from './turns';
 import { loseAgent, startTurn, tellAnswer, unreportedAnswer, unreportedEnding } from './turns';
@@ -154,6 +155,19 @@ async function onMoment(sitting: Sitting, event: HookEvent): Promise<HookReply |
   }
 }
 
+/** The same, unless a person has aborted the conversation's run. */
+async function onMomentOfRun(sitting: Sitting, event: HookEvent): Promise<HookReply | void> {
+  const { workspace, conversation, onFault } = sitting;
+  if (event.moment === 'prompt' && !event.subagent && workspace.link)
+    await (await import('./news')).pullAtPrompt(workspace, conversation.runId).catch(onFault);
+  const { run } = sitting;
+  if (run?.status !== 'aborted') return onMoment(sitting, event);
+  if (!goesPastAbort(sitting, run, event))
+    return (await holdAgent(sitting, run, event)) ?? onMoment(sitting, event);
+  const reply = (await onMoment(sitting, event)) ?? {};
+  return conversation.runId === run.id ? reply : joinReplies(noticeOfNewRun(sitting, run), reply);
+}
+
 async function inConversation(sitting: Sitting, event: HookEvent): Promise<HookReply> {
   const { conversation, onFault } = sitting;
   const { moment, transcript: path } = event;
@@ -172,7 +186,7 @@ async function inConversation(sitting: Sitting, event: HookEvent): Promise<HookR
     // A turn that goes on in another process would otherwise be lost again at the watcher's next look.
     conversation.process = clientProcess(event.client) ?? conversation.process;
   }
-  const reply = await onMoment(sitting, event);
+  const reply = await onMomentOfRun(sitting, event);
   await ensureWatcher(sitting).catch(onFault);
   return reply ?? {};
 }
@@ -192,6 +206,7 @@ async function rescueFiles(workspace: Workspace, event: HookEvent, error: unknow
 async function inStage(workspace: Workspace, event: HookEvent, runId: string): Promise<HookReply> {
   if (event.moment === 'start')
     return (await import('./context')).openingContext(workspace, { runId });
+  if (event.moment !== 'compact') return hearInStage(workspace, runId, event);
   return (await import('./compaction')).handOff(workspace, { client: event.client, runId });
 }
 
@@ -222,7 +237,12 @@ export async function handle(event: HookEvent, setting: Setting): Promise<HookRe
   if (roots.has(workspace.root) || isFalseAlarm(workspace, event, installedFor)) return undefined;
   roots.add(workspace.root);
   if (env.WAYPOST_RUN_ID) return inStage(workspace, event, env.WAYPOST_RUN_ID);
-  return sit(workspace, { client, id, onFault }, (sitting) => inConversation(sitting, event)).catch(
-    (error: unknown) => rescueFiles(workspace, event, error),
-  );
+  const { reply, runId } = await sit(workspace, { client, id, onFault }, async (sitting) => {
+    const reply = await inConversation(sitting, event);
+    // Gemini CLI does not say whose a call is. Its agent waits while a subagent works.
+    const isSubagents = client === 'gemini' && event.use && runningSubagents(sitting).length > 0;
+    return { reply, runId: isSubagents ? undefined : sitting.conversation.runId };
+  }).catch((error: unknown) => rescueFiles(workspace, event, error));
+  // Last, so that no fault comes between a message's receipt and the reply that carries it.
+  return runId ? joinReplies(reply, hearMessages(workspace, runId, event)) : reply;
 }

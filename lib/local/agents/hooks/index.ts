@@ -1,8 +1,10 @@
 // The way in. An agent waits for a hook around every tool call, so this file loads next to nothing.
 import { clientNamed } from '@/lib/domain/clients';
+import { isRinging } from '../../store/workspace/bell';
+import { waypostHome } from '../../store/workspace/home';
 import type { WorkspaceOptions } from '../../store/workspace/workspace';
 import { logFault } from './fault-log';
-import { readEvents, writeReply, type HookEvent, type HookReply } from './payload';
+import { joinReplies, readEvents, writeReply, type HookEvent, type HookReply } from './payload';
 import { Tray } from './tray';
 
 export type HookOptions = Pick<WorkspaceOptions, 'dir' | 'by'>;
@@ -14,14 +16,22 @@ async function redacted(...texts: (string | undefined)[]): Promise<(string | und
   return texts.map((text) => text && redact(text, secretValuesIn(process.env)));
 }
 
+const hasNews = (runId?: string): boolean => !!runId && isRinging(waypostHome(process.env), runId);
+
+/** The runner records a stage's work. */
+function mattersInStage({ moment }: HookEvent, runId: string): boolean {
+  if (moment === 'tool_start' || moment === 'tool_end') return hasNews(runId);
+  return moment === 'start' || moment === 'compact';
+}
+
 /** Leaves a note of a call that needs no save. False if the event needs more than that. */
 async function leftAsNote(event: HookEvent): Promise<boolean> {
   const { client, conversation, moment, at, cwd, subagent, use } = event;
   if (!use || use.ask || use.kind === 'shell' || use.kind === 'agent') return false;
   if (moment !== 'tool_start' && (moment !== 'tool_end' || use.kind === 'edit')) return false;
   const tray = new Tray(client, conversation);
-  const { notesFrom, commands } = tray.label ?? {};
-  if (!notesFrom || (notesFrom !== cwd && !subagent)) return false;
+  const { notesFrom, commands, runId } = tray.label ?? {};
+  if (!notesFrom || (notesFrom !== cwd && !subagent) || hasNews(runId)) return false;
   const [detail, output] = commands ? await redacted(use.detail, use.result?.output) : [];
   const result = use.result && { ...use.result, output };
   tray.leave({ at, subagent, use: { ...use, detail, result } });
@@ -45,12 +55,13 @@ export async function runHook(
     let reply: HookReply | undefined;
     for (const event of events) {
       Object.assign(where, { folder: event.cwd, source: `${agent} ${event.name}` });
-      // The runner records a stage's work.
-      if (env.WAYPOST_RUN_ID && event.moment !== 'start' && event.moment !== 'compact') continue;
+      if (env.WAYPOST_RUN_ID && !mattersInStage(event, env.WAYPOST_RUN_ID)) continue;
       if (event.client === installedFor && (await leftAsNote(event))) continue;
       const { handle } = await import('./handle');
       const own = await handle(event, { ...options, installedFor, roots, onFault }).catch(onFault);
-      reply ??= own;
+      // One brief is enough, but each of Cursor's folders has a run that may be told or stopped.
+      const isForOne = event.moment === 'start' || event.moment === 'compact';
+      reply = reply && own && !isForOne ? joinReplies(reply, own) : (reply ?? own);
     }
     return events[0] && reply ? writeReply(events[0], reply) : '';
   } catch (error) {

@@ -1,18 +1,17 @@
 // What a running conversation is told once: what changed under it, who else is in its files, and what
 // a compaction put at risk.
 import type { Change } from '@/lib/domain/brief/changes';
-import { isWaypostError } from '@/lib/domain/errors';
 import { redact } from '@/lib/domain/redact';
 import { loadSettings } from '../../store/settings';
 import type { Workspace } from '../../store/workspace/workspace';
+import { pullBriefly } from '../../sync/pull-briefly';
 import { knownSecrets } from '../../system/secrets';
 import { changesUnder } from '../../work/brief/changes';
 import { collisionsOf } from '../../work/brief/collisions';
 import { claimedTasks } from '../../work/claimed-tasks';
 import type { Conversation } from '../../work/sessions/conversations';
-import type { HookReply } from './payload';
+import { joinReplies, type HookReply } from './payload';
 
-const PULL_MS = 1000;
 const CHANGES_NAMED = 8;
 const RUNS_NAMED = 5;
 
@@ -36,25 +35,15 @@ export function markTold({ journal }: Workspace, runId: string, changes: Change[
   if (newest > told) journal.setMeta(toldKey(runId), newest);
 }
 
-/**
- * Nothing pulls while an agent waits for its person, and that is when a task changes hands. So this
- * is the one place where a hook asks the server: briefly, and not one that is known to be away.
- */
-async function pullBriefly(workspace: Workspace): Promise<void> {
-  if (!workspace.link?.token || workspace.env.WAYPOST_BACKGROUND_SYNC === '0') return;
-  const { lastContact, pullEvents } = await import('../../sync/exchange');
-  if (lastContact(workspace).problem) return;
-  const { clientOf } = await import('../../sync/refresh');
-  const signal = AbortSignal.timeout(PULL_MS);
-  await pullEvents(workspace, clientOf(workspace), { signal }).catch((error: unknown) => {
-    if (!isWaypostError(error)) throw error;
-  });
+/** Nothing pulls while an agent waits for its person, so this is the one place where a hook does. */
+export async function pullAtPrompt(workspace: Workspace, runId: string): Promise<void> {
+  if (!workspace.link) return;
+  if (workspace.journal.get('run', runId) || claimedTasks(workspace).length > 0)
+    await pullBriefly(workspace);
 }
 
-async function takeChanges(workspace: Workspace, runId: string): Promise<HookReply> {
+function takeChanges(workspace: Workspace, runId: string): HookReply {
   const { journal } = workspace;
-  if (journal.get('run', runId)?.taskId || claimedTasks(workspace).length > 0)
-    await pullBriefly(workspace);
   const told = journal.getMeta<number>(toldKey(runId)) ?? 0;
   const all = changesUnder(workspace, { run: journal.get('run', runId), isOwnWork: true });
   const changes = all.filter(({ pos }) => pos > told);
@@ -69,12 +58,6 @@ async function takeChanges(workspace: Workspace, runId: string): Promise<HookRep
     context: `Waypost: this changed while you worked. It is a record of what others did; what to do is up to the user.\n${lines}`,
     message: `Waypost: this changed while the agent worked.\n${lines}`,
   };
-}
-
-export function joinReplies(...replies: HookReply[]): HookReply {
-  const joined = (part: keyof HookReply): string | undefined =>
-    replies.flatMap((reply) => reply[part] ?? []).join('\n\n') || undefined;
-  return { context: joined('context'), message: joined('message') };
 }
 
 /** A brief is read once, at the start, and another run may turn up at any time after. */
@@ -103,9 +86,8 @@ export async function newsAtPrompt(
   const { client, runId } = conversation;
   // Cursor takes no context with a prompt.
   if (client === 'cursor') return {};
-  const changes = await takeChanges(workspace, runId);
   return joinReplies(
-    changes,
+    takeChanges(workspace, runId),
     takeWarning(workspace, runId),
     collisionWarning(workspace, conversation),
     await settingsWarning(workspace),

@@ -51,6 +51,10 @@ export interface HookReply {
   context?: string;
   /** For the person. */
   message?: string;
+  /** Why the tool may not run, for the model. It also ends the turn, where the client allows that. */
+  refusal?: string;
+  /** At the end of a turn: what the agent is sent back to work with. */
+  goOn?: string;
 }
 
 function momentOf({ events }: Client, name: string): Moment | undefined {
@@ -164,20 +168,60 @@ export function readEvents(installedFor: ClientName, payload: unknown): HookEven
   }));
 }
 
-/** What to print. No field here can block the agent or stop its turn. */
-export function writeReply(event: HookEvent, { context, message }: HookReply): string {
-  const reply = Object.hasOwn(CLIENTS.cursor.events, event.name)
-    ? {
-        continue: event.moment === 'prompt' ? true : undefined,
-        additional_context: context,
-        user_message: message,
-      }
-    : {
-        hookSpecificOutput: context
-          ? { hookEventName: event.name, additionalContext: context }
-          : undefined,
-        systemMessage: message,
-      };
-  const json = JSON.stringify(reply);
+export function joinReplies(...replies: HookReply[]): HookReply {
+  const joined = (part: keyof HookReply): string | undefined =>
+    replies.flatMap((reply) => reply[part] ?? []).join('\n\n') || undefined;
+  return {
+    context: joined('context'),
+    message: joined('message'),
+    refusal: joined('refusal'),
+    goOn: joined('goOn'),
+  };
+}
+
+function cursorReply(
+  { moment }: HookEvent,
+  { context, message, refusal, goOn }: HookReply,
+): object {
+  if (moment === 'turn_end') return { followup_message: goOn };
+  const denial = refusal &&
+    moment === 'tool_start' && { permission: 'deny', agent_message: refusal };
+  return {
+    continue: moment === 'prompt' ? !refusal : undefined,
+    ...denial,
+    additional_context: context,
+    user_message: message,
+  };
+}
+
+function refusalReply({ client, name }: HookEvent, reason: string, message = reason): object {
+  const halt = { continue: false, stopReason: message };
+  if (client === 'gemini') return { decision: 'deny', reason, ...halt };
+  return {
+    hookSpecificOutput: {
+      hookEventName: name,
+      permissionDecision: 'deny',
+      permissionDecisionReason: reason,
+    },
+    // Codex takes a halt here for a failed hook, and would run the tool.
+    ...(client === 'claude' && halt),
+  };
+}
+
+function commonReply(event: HookEvent, { context, message, refusal, goOn }: HookReply): object {
+  return {
+    hookSpecificOutput: context
+      ? { hookEventName: event.name, additionalContext: context }
+      : undefined,
+    ...(goOn && { decision: 'block', reason: goOn }),
+    ...(refusal && refusalReply(event, refusal, message)),
+    systemMessage: message,
+  };
+}
+
+/** What to print. */
+export function writeReply(event: HookEvent, reply: HookReply): string {
+  const shape = Object.hasOwn(CLIENTS.cursor.events, event.name) ? cursorReply : commonReply;
+  const json = JSON.stringify(shape(event, reply));
   return json === '{}' ? '' : `${json}\n`;
 }

@@ -89,6 +89,7 @@ export class Sitting {
     const takesNotes = conversation.working && !conversation.asks?.length;
     this.tray.setLabel({
       root: conversation.place?.root ?? workspace.root,
+      runId: conversation.runId,
       notesFrom: takesNotes ? this.cwd : undefined,
       commands: choice.commands,
     });

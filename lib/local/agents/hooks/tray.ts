@@ -2,6 +2,7 @@
 // needs no save is left there as a note, for the watcher or the next hook to record.
 import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { traysIn } from '../../store/workspace/bell';
 import { waypostHome } from '../../store/workspace/home';
 import { writeFileAtomic } from '../../system/write';
 import type { HookEvent } from './payload';
@@ -9,6 +10,7 @@ import type { HookEvent } from './payload';
 /** What the last hook that opened the workspace left for those that do not. */
 export interface Label {
   root: string;
+  runId?: string;
   /** Set while notes will do: the agent's folder. From any other, it may have moved. */
   notesFrom?: string;
   /** Whether command lines and tool output are kept. */
@@ -16,8 +18,6 @@ export interface Label {
 }
 
 export type CallNote = Pick<HookEvent, 'at' | 'subagent' | 'use'>;
-
-const traysIn = (home: string): string => join(home, 'conversations');
 
 function namesIn(folder: string): string[] {
   try {

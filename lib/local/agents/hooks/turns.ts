@@ -176,7 +176,7 @@ export async function endTurn(
   sitting.add('attempt.finished', data, { at });
 }
 
-async function endAllWork(sitting: Sitting, ending: Ending): Promise<void> {
+export async function endAllWork(sitting: Sitting, ending: Ending): Promise<void> {
   if (sitting.conversation.working) await endTurn(sitting, ending, []);
   else await endSubagents(sitting, runningSubagents(sitting));
 }

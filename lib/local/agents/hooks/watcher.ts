@@ -1,5 +1,6 @@
 // A process that lives while an agent works, and does what no hook is there for: it tells the server
-// that the agent is alive, records the tray's notes, and closes a turn that ends without a word.
+// that the agent is alive, listens there for messages and aborts, records the tray's notes, and closes
+// a turn that ends without a word.
 import { existsSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { clientNamed } from '@/lib/domain/clients';
@@ -9,6 +10,7 @@ import {
   type WorkspaceOptions,
 } from '../../store/workspace/workspace';
 import { ServerClient } from '../../sync/client';
+import { followStream, type Follower } from '../../sync/follow';
 import { startSender } from '../../sync/start-sender';
 import { tryLock } from '../../system/lock';
 import { isAlive } from '../../system/process-facts';
@@ -80,6 +82,24 @@ async function sendHeartbeat(workspace: Workspace, runId: string): Promise<void>
   await new ServerClient(link).json('/heartbeat', request).catch(() => undefined);
 }
 
+/** Keeps one run current in the journal, which rings its bell when there is news for the agent. */
+class Listener {
+  private following?: { key: string; follower: Follower };
+
+  follow(workspace: Workspace, runId: string): void {
+    const { url, project, token } = workspace.link ?? {};
+    const key = JSON.stringify([runId, url, project, token]);
+    if (key === this.following?.key) return;
+    this.stop();
+    if (token) this.following = { key, follower: followStream(workspace, runId) };
+  }
+
+  stop(): void {
+    this.following?.follower.stop();
+    this.following = undefined;
+  }
+}
+
 export async function watchTurn(
   agent: string,
   id: string,
@@ -97,15 +117,21 @@ export async function watchTurn(
   };
   let [isDone, beatAt] = [false, Date.now()];
   let workspace: Workspace | undefined;
-  while (!isDone) {
-    await delay(LOOK_MS);
+  const listener = new Listener();
+  for (let isFirst = true; !isDone; isFirst = false) {
+    if (!isFirst) await delay(LOOK_MS);
     const dir = tray.label?.root;
     if (!dir || !existsSync(dir)) break;
     try {
-      if (workspace?.root !== dir) workspace?.close();
-      if (workspace?.root !== dir)
+      if (workspace?.root !== dir) {
+        listener.stop();
+        workspace?.close();
         workspace = openWorkspace({ ...options, dir, startSender, despiteBadSettings: true });
+      }
       const known = readConversation(workspace, client, id);
+      if (known) listener.follow(workspace, known.runId);
+      // The hook that started this may not have saved the conversation yet.
+      if (isFirst) continue;
       if (!known) break;
       const isDue = Math.abs(Date.now() - beatAt) >= HEARTBEAT_MS;
       if (isDue) beatAt = Date.now();
@@ -138,5 +164,6 @@ export async function watchTurn(
       isDone = faults >= MAX_FAULTS;
     }
   }
+  listener.stop();
   lock.release();
 }

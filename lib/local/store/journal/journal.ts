@@ -5,7 +5,7 @@ import { evolve } from '@/lib/domain/evolve';
 import type { EventOf, EventType, Kind, Records, WaypostEvent } from '@/lib/domain/model';
 import { MemoryLedger, type LedgerReader } from '@/lib/domain/model/ledger';
 import { Outbox } from './outbox';
-import { COUNTS, RecordStore, type Query } from './records';
+import { COUNTS, RecordStore, type OnRun, type Query } from './records';
 import { parseStored, Tables } from './tables';
 import { LocalWords } from './words';
 
@@ -23,9 +23,12 @@ export class Journal implements LedgerReader {
   private readonly tables: Tables;
   private readonly records: RecordStore;
 
-  constructor(readonly path: string) {
+  constructor(
+    readonly path: string,
+    onRun?: OnRun,
+  ) {
     this.tables = new Tables(path);
-    this.records = new RecordStore(this.tables);
+    this.records = new RecordStore(this.tables, onRun);
     this.outbox = new Outbox(this.tables, this.records, new LocalWords(dirname(path)));
   }
 

@@ -42,6 +42,9 @@ export interface Query {
 export const COUNTS = `state <> 'superseded'
   AND (state <> 'rejected' OR CASE WHEN json_valid(body) THEN body ->> 'resent' END)`;
 
+/** Sees each run that is stored, within the transaction that stores it. */
+export type OnRun = (run: Records['run']) => void;
+
 interface Row {
   id: string;
   stream: string;
@@ -89,7 +92,10 @@ export class RecordStore implements LedgerReader {
   /** A runner reads its run at every step, and with its plan that is slow to parse. */
   private lastRun?: { body: string; record: Records['run'] };
 
-  constructor(private readonly tables: Tables) {}
+  constructor(
+    private readonly tables: Tables,
+    private readonly onRun?: OnRun,
+  ) {}
 
   get<K extends Kind>(kind: K, id: string): Records[K] | undefined {
     const sql = 'SELECT id, stream, body FROM records WHERE kind = ? AND id = ?';
@@ -133,6 +139,7 @@ export class RecordStore implements LedgerReader {
           fields.status ?? null,
           body,
         );
+        if (kind === 'run') this.onRun?.(record as Records['run']);
       }
     }
   }

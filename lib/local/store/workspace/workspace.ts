@@ -5,10 +5,12 @@ import { basename, join, resolve } from 'node:path';
 import type { Door } from '@/lib/domain/admit';
 import { WaypostError } from '@/lib/domain/errors';
 import type { Actor, Authority, Draft, EventData, WaypostEvent } from '@/lib/domain/model';
+import { owesAgent } from '@/lib/domain/telling';
 import type { Lock } from '../../system/lock';
 import { NotedSecrets } from '../../system/noted-secrets';
 import { LocalBlobs } from '../journal/blobs';
 import { Journal } from '../journal/journal';
+import { setBell } from './bell';
 import { gitInfo, gitUserName } from './git';
 import { readLogins, readStoredLink, resolveLink, type Link } from './link';
 import { dataFolderOf, knownRepositories, locate, registerRepository, waypostHome } from './locate';
@@ -100,7 +102,11 @@ export class Workspace {
   /** Opened at first use, so that snapshots work without it. */
   get journal(): Journal {
     if (!this.opened) {
-      this.opened = new Journal(join(this.dataDir, 'journal.db'));
+      this.opened = new Journal(join(this.dataDir, 'journal.db'), (run) => {
+        // Whichever process brings a message or an abort, the hooks of the run's agent must notice.
+        if (owesAgent(run) && run.owner === this.id && !this.isSpooling)
+          setBell(this.home, run.id, true);
+      });
       this.takeInSpool();
     }
     return this.opened;

@@ -22,6 +22,7 @@ import type { Journal } from '../../store/journal/journal';
 import { loadSettings } from '../../store/settings';
 import type { Workspace } from '../../store/workspace/workspace';
 import { knownSecrets } from '../../system/secrets';
+import { vouchedFor } from '../runs/remarks';
 import { currentSession } from '../sessions/join';
 import { readProgress } from '../sessions/progress';
 import {
@@ -80,7 +81,12 @@ function waitsOf(journal: Journal, { id: stream, openApprovalIds }: Run): string
 }
 
 /** Remarks on the run, the task and the handoffs, and what people said when they answered. */
-function comments(journal: Journal, { run, task, handoffs }: Scope): BriefLists['comments'] {
+function comments(
+  workspace: Workspace,
+  { run, task, handoffs }: Scope,
+  isForItsAgent: boolean,
+): BriefLists['comments'] {
+  const { journal } = workspace;
   const streams = [run, task, ...handoffs].flatMap((subject) => subject?.id ?? []);
   const typed = streams
     .flatMap((stream) =>
@@ -91,6 +97,9 @@ function comments(journal: Journal, { run, task, handoffs }: Scope): BriefLists[
         limit: COMMENTS_READ,
       }),
     )
+    .flatMap((comment) => vouchedFor(workspace, [comment]))
+    // A run's own agent gets a new message by itself, from a hook, a tool or its prompt.
+    .filter(({ id }) => !isForItsAgent || !run?.unheardIds?.includes(id))
     .map(({ by, subject, anchor, toAgent, body, at }) => {
       const place = toAgent
         ? `message from ${by.kind === 'agent' ? 'an agent' : 'a person'}`
@@ -194,7 +203,11 @@ function goalIn(workspace: Workspace, { run, task, handoffs }: Scope): string | 
 async function gatherFacts(
   workspace: Workspace,
   scope: Scope,
-  { changes, pickedUp }: { changes: Change[]; pickedUp: Handoff[] },
+  {
+    changes,
+    pickedUp,
+    isForItsAgent,
+  }: { changes: Change[]; pickedUp: Handoff[]; isForItsAgent: boolean },
   maxChars: number,
 ): Promise<BriefFacts> {
   const { journal } = workspace;
@@ -245,7 +258,7 @@ async function gatherFacts(
         .filter(({ id }) => id !== handoff?.id)
         .map((other) => pickedUpRow(workspace, other)),
       arrived: await arrivedFor(workspace, scope),
-      comments: comments(journal, scope),
+      comments: comments(workspace, scope, isForItsAgent),
       collisions: working ? collisionsOf(workspace, working) : [],
       tasks: tasks.map(({ id, title, status, claim }) => ({
         id: shortId(id),
@@ -279,7 +292,12 @@ export async function buildBrief(
   const run = (isOwnWork && own) || scope.run;
   const changes = changesUnder(workspace, { run, task: scope.task, isOwnWork });
   const pickedUp = isOwnWork ? pickedUpHandoffs(workspace).map(readable) : [];
-  const gathered = await gatherFacts(workspace, scope, { changes, pickedUp }, limit);
+  const gathered = await gatherFacts(
+    workspace,
+    scope,
+    { changes, pickedUp, isForItsAgent: !!own },
+    limit,
+  );
   const facts = redactDeep(gathered, knownSecrets());
   const hasRows = Object.values(facts.lists).some((rows) => rows?.length);
   const isEmpty = !hasRows && !scope.run && !scope.task && scope.handoffs.length === 0;
