@@ -44,6 +44,7 @@ describe('with no server', () => {
     const { decision, reason } = await claude('Stop');
     expect([decision, reason.length < 8000]).toEqual(['block', true]);
     expect(reason).toContain('Cut short');
+    expect(box.records('attempt')).toMatchObject([{ status: 'running' }]);
     expect(await claude('StopFailure')).toBeUndefined();
     expect(contextOf(await claude('UserPromptSubmit'))).toMatch(
       /\n- Test Person: Then the changelog$/,

@@ -20,7 +20,14 @@ import { catchUpOnCalls, recordCall } from './calls';
 import { clientProcess, ensureWatcher } from './client-process';
 import { saveFiles, takeBaseline } from './files';
 import { geminiWillCompact } from './gemini-compaction';
-import { goesPastAbort, hearInStage, hearMessages, holdAgent, noticeOfNewRun } from './hear';
+import {
+  goesPastAbort,
+  hearInStage,
+  hearMessages,
+  holdAgent,
+  noticeOfNewRun,
+  turnGoesOn,
+} from './hear';
 import { meter, meterFromStart } from './meter';
 import { joinReplies, type HookEvent, type HookReply } from './payload';
 import { sit, type OnFault, type Sitting } from './sitting';
@@ -144,6 +151,7 @@ async function onMoment(sitting: Sitting, event: HookEvent): Promise<HookReply |
     case 'turn_end': {
       await ensureTurn(sitting, event);
       tellAnswer(sitting, event.answer ?? unreportedAnswer(sitting, event));
+      if (turnGoesOn(sitting, event)) return;
       await endTurn(sitting, event.ending ?? { status: 'completed' }, event.background);
       // While the person reads the answer, no hook is likely to want the store.
       return thinWhenDue(workspace).catch(onFault);

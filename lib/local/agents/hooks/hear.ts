@@ -6,6 +6,7 @@ import type { Run } from '@/lib/domain/model';
 import { isRinging } from '../../store/workspace/bell';
 import type { Workspace } from '../../store/workspace/workspace';
 import { noteStopped, takeMessages } from '../../work/runs/messages';
+import { owedRemarks } from '../../work/runs/remarks';
 import type { HookEvent, HookReply } from './payload';
 import type { Sitting } from './sitting';
 import { endAllWork, tellAnswer } from './turns';
@@ -16,6 +17,15 @@ function reachesAgent({ client, name, moment, subagent, ending }: HookEvent): bo
   if (subagent || !hearsAt.includes(name)) return false;
   // An agent that its person has interrupted must stay stopped.
   return moment !== 'turn_end' || ending?.status === 'completed';
+}
+
+/**
+ * Whether a message will send the agent back to work in the same turn. That must stay open, or its
+ * watcher would leave and miss an abort. The other clients take the message as a new prompt.
+ */
+export function turnGoesOn({ workspace, run }: Sitting, event: HookEvent): boolean {
+  if (!run?.unheardIds || event.name !== 'Stop' || !reachesAgent(event)) return false;
+  return owedRemarks(workspace, run).some(({ isMessage }) => isMessage);
 }
 
 export function hearMessages(workspace: Workspace, runId: string, event: HookEvent): HookReply {
