@@ -80,6 +80,8 @@ export const ACTIONS: Table = {
   write: [
     'abortRun',
     'addTask',
+    'allowMessages',
+    'answerAsk',
     'answerQuestion',
     'claimTask',
     'commentOnHandoff',
@@ -99,6 +101,7 @@ export const ACTIONS: Table = {
     'pickUpHandoff',
     'reassignTask',
     'releaseTask',
+    'tellAgent',
   ],
   admin: [
     'addNotificationTarget',

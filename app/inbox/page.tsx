@@ -11,11 +11,12 @@ export const metadata: Metadata = { title: 'Inbox' };
 
 export default async function EveryInbox(props: PageProps<unknown>): Promise<ReactNode> {
   const user = await requireUser();
-  const [projects, { view, lost }] = await Promise.all([projectsOf(user.id), queryOf(props)]);
+  const [projects, query] = await Promise.all([projectsOf(user.id), queryOf(props)]);
+  const { lost } = query;
   const isLost = lost && SLUG.test(lost) && !projects.some(({ slug }) => slug === lost);
   return (
     <AppShell user={user}>
-      <Inbox userId={user.id} projects={projects} view={view} lost={isLost ? lost : undefined} />
+      <Inbox user={user} projects={projects} query={query} lost={isLost ? lost : undefined} />
     </AppShell>
   );
 }

@@ -8,6 +8,26 @@ import { ErrorNotice, Notice } from '@/components/ui/notice';
 import { useAction, type ActionOutcome } from '@/components/ui/use-action';
 import { deviceName, OBSTACLES, pushState, subscribe, type PushState } from './this-browser';
 
+function useTurnOn(publicKey: string): ReturnType<typeof useAction<[], ActionOutcome>> {
+  return useAction(async (): Promise<ActionOutcome> => {
+    const subscription = await subscribe(publicKey);
+    if ('message' in subscription) return { ok: false, error: subscription };
+    return addThisDevice({ name: deviceName(), subscription });
+  });
+}
+
+export function TurnOnButton({ publicKey }: { publicKey: string }): ReactNode {
+  const { run, pending, error } = useTurnOn(publicKey);
+  return (
+    <>
+      <Button variant="primary" pending={pending} onClick={() => run()}>
+        {!pending && <BellRing />} Turn on for this device
+      </Button>
+      <ErrorNotice error={error} className="order-last w-full" />
+    </>
+  );
+}
+
 /** The way to get messages on this device, or why there is none. Nothing once it gets them. */
 export function TurnOnPush({
   publicKey,
@@ -18,11 +38,7 @@ export function TurnOnPush({
   isListed: boolean;
 }): ReactNode {
   const [state, setState] = useState<PushState>();
-  const { run, pending, error } = useAction(async (): Promise<ActionOutcome> => {
-    const subscription = await subscribe(publicKey);
-    if ('message' in subscription) return { ok: false, error: subscription };
-    return addThisDevice({ name: deviceName(), subscription });
-  });
+  const { run, pending, error } = useTurnOn(publicKey);
   // The permission is changed elsewhere, so it is read again whenever the person comes back.
   useEffect(() => {
     const read = (): void => void pushState().then(setState, () => setState('unsupported'));

@@ -5,10 +5,11 @@ import type { RunView } from '@/components/runs/run-view';
 import { Card } from '@/components/ui/card';
 import { EmptyState } from '@/components/ui/empty-state';
 import { Link } from '@/components/ui/link';
+import { isAsk } from '@/lib/domain/asks';
 import type { Checkpoint } from '@/lib/domain/model';
 import { plural } from '@/lib/domain/text';
 import { RunCommentForm } from './comment-form';
-import { ApprovalEntry, CheckpointEntry, CommentEntry } from './entries';
+import { ApprovalEntry, AskEntry, CheckpointEntry, CommentEntry, MessageEntry } from './entries';
 
 const SHOWN = 50;
 
@@ -26,9 +27,25 @@ export function entriesOf(view: RunView, checkpoints: readonly Checkpoint[]): Li
       entry(record, <CheckpointEntry view={view} checkpoint={record} />),
     ),
     ...view.approvals.map((record) =>
-      entry(record, <ApprovalEntry view={view} approval={record} />),
+      entry(
+        record,
+        isAsk(record) ? (
+          <AskEntry view={view} ask={record} />
+        ) : (
+          <ApprovalEntry view={view} approval={record} />
+        ),
+      ),
     ),
-    ...view.comments.map((record) => entry(record, <CommentEntry view={view} comment={record} />)),
+    ...view.comments.map((record) =>
+      entry(
+        record,
+        record.toAgent ? (
+          <MessageEntry view={view} message={record} />
+        ) : (
+          <CommentEntry view={view} comment={record} />
+        ),
+      ),
+    ),
   ].sort((a, b) => a.seq - b.seq);
 }
 

@@ -3,10 +3,16 @@ import {
   Flag,
   GitBranch,
   MessageSquare,
+  SendHorizontal,
   ShieldAlert,
   StickyNote,
 } from 'lucide-react';
 import { Fragment, type ReactNode } from 'react';
+import { AskIcon } from '@/components/asks/ask-card';
+import { AnswerWords, Arrival } from '@/components/asks/ask-outcome';
+import { askHref } from '@/components/asks/ask-view';
+import { Exact } from '@/components/asks/exact-text';
+import { MessageState, Sender } from '@/components/asks/messages';
 import { ArrivalMark } from '@/components/runs/arrival';
 import { artifactHref, attemptHref, changesHref, entryHref } from '@/components/runs/links';
 import type { RunView } from '@/components/runs/run-view';
@@ -18,6 +24,7 @@ import { Markdown } from '@/components/ui/markdown';
 import { StatusIcon, statusWord } from '@/components/ui/status';
 import { Time } from '@/components/ui/time';
 import { shortcutOf } from '@/lib/domain/approval-rules';
+import { askHeadline, askOutcome, askText } from '@/lib/domain/ask-words';
 import { nameOf } from '@/lib/domain/identity';
 import type { Approval, Attempt, Checkpoint, Comment, SnapshotRef } from '@/lib/domain/model';
 import {
@@ -220,6 +227,43 @@ export function ApprovalEntry({
           {remark.choice !== 'abort' && <ArrivalMark arrival={arrivalOf(remark, view)} />}
         </Fragment>
       ))}
+    </Entry>
+  );
+}
+
+export function AskEntry({ view, ask }: { view: RunView; ask: Approval }): ReactNode {
+  const { id, at, kind, call } = ask;
+  const heading = (
+    <>
+      <Link href={askHref(view.project, id)} className="link">
+        {askHeadline(ask, view.run.agent)}
+      </Link>{' '}
+      · {askOutcome(ask)}
+    </>
+  );
+  const text = oneLine(askText(ask), 300);
+  return (
+    <Entry view={view} id={id} at={at} icon={<AskIcon kind={kind} />} heading={heading}>
+      <p className={`${BOX} wrap-anywhere`}>{call ? <Exact>{text}</Exact> : text}</p>
+      <AnswerWords ask={ask} />
+      <p className="text-xs text-muted empty:hidden">
+        <Arrival ask={ask} run={view.run} />
+      </p>
+    </Entry>
+  );
+}
+
+export function MessageEntry({ view, message }: { view: RunView; message: Comment }): ReactNode {
+  const { id, at, by, body } = message;
+  const heading = (
+    <>
+      <Sender by={by} /> told the agent
+    </>
+  );
+  return (
+    <Entry view={view} id={id} at={at} icon={<SendHorizontal />} heading={heading}>
+      <p className={`${BOX} whitespace-pre-wrap wrap-anywhere`}>{body}</p>
+      <MessageState message={message} run={view.run} />
     </Entry>
   );
 }

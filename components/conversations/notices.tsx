@@ -4,6 +4,7 @@ import { whereToAnswer } from '@/components/runs/wording';
 import { Link } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { Time } from '@/components/ui/time';
+import { whyClientCannot } from '@/lib/domain/clients';
 import { personOf } from '@/lib/domain/identity';
 import { shownState } from '@/lib/domain/shown-state';
 import { askWords } from '@/lib/domain/turn-story';
@@ -11,13 +12,15 @@ import { isTurn } from '@/lib/domain/turns';
 import { can } from '@/lib/server/features/accounts/permissions';
 
 /** Why the agent stands still, if it should not. */
-export function StuckNotice({ view: { run } }: { view: RunView }): ReactNode {
+export function StuckNotice({ view: { run, approvals } }: { view: RunView }): ReactNode {
   const state = shownState(run);
-  if (state === 'needs_you' && run.signal) {
+  if (state === 'needs_you' && run.signal?.activity === 'needs_you') {
+    if (approvals.some(({ kind, status }) => kind === 'prompt' && status === 'open')) return null;
     const { asks, at } = run.signal;
     return (
       <Notice tone="warning" role="status" title={asks ? askWords(asks) : 'Waits for an answer'}>
-        It asked {personOf(run)} <Time at={at} />. {whereToAnswer(run)}.
+        It asked {personOf(run)} <Time at={at} />. {whereToAnswer(run)}.{' '}
+        {whyClientCannot(run, 'prompts')}
       </Notice>
     );
   }

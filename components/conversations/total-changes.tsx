@@ -12,7 +12,11 @@ import { DiffFold } from './diff-fold';
 const FILES_LISTED = 6;
 
 /** All that the conversation has changed itself. */
-export async function TotalChanges({ view }: { view: RunView }): Promise<ReactNode> {
+export async function TotalChanges({
+  view,
+}: {
+  view: Pick<RunView, 'run' | 'project' | 'href' | 'access'>;
+}): Promise<ReactNode> {
   const { run, project, href, access } = view;
   const total = await totalChanges(access.project.id, run);
   if (!total || total.files.length === 0) {

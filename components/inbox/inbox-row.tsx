@@ -1,5 +1,7 @@
 import { ArrowRightLeft, Lightbulb, MessageCircleQuestionMark } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { AskIcon } from '@/components/asks/ask-card';
+import { askHref } from '@/components/asks/ask-view';
 import { LessonDecision } from '@/components/handoffs/lesson-decision';
 import { runHref } from '@/components/runs/links';
 import { DismissRuns } from '@/components/runs/run-actions';
@@ -10,6 +12,8 @@ import { Link } from '@/components/ui/link';
 import { Status } from '@/components/ui/status';
 import { Time } from '@/components/ui/time';
 import { hasRole, ruleFor, whyNotApprover } from '@/lib/domain/approval-rules';
+import { askHeadline, askText } from '@/lib/domain/ask-words';
+import { isAsk } from '@/lib/domain/asks';
 import { nameOf, personOf } from '@/lib/domain/identity';
 import type { Role } from '@/lib/domain/model';
 import { isListening } from '@/lib/domain/presence';
@@ -22,7 +26,7 @@ export type InboxEntry = InboxItem & { project: Project; role: Role };
 
 interface Parts {
   status: ReactNode;
-  title: string;
+  title: ReactNode;
   href?: string;
   details: (string | false | undefined)[];
   /** Badges and buttons. */
@@ -37,6 +41,12 @@ function Kind({ icon: Icon, children }: { icon: typeof Lightbulb; children: stri
   );
 }
 
+const ASKS: Record<string, string> = {
+  guard: 'Guarded call',
+  question: 'Question',
+  prompt: 'Prompt',
+};
+
 function approvalParts(
   { approval, run, votes, project, role }: InboxEntry & { kind: 'approval' },
   userId: string,
@@ -44,22 +54,39 @@ function approvalParts(
   const rule = ruleFor(project.rules, approval);
   const voted = votes.some((vote) => vote.userId === userId);
   const listening = isListening(run);
+  const tally =
+    rule.required > 1 &&
+    `${votes.length} of ${rule.required} approvals${voted ? ', yours included' : ''}`;
+  const notYours = role !== 'viewer' && whyNotApprover({ userId, role }, rule, run) && (
+    <Badge>Not yours to approve</Badge>
+  );
+  if (isAsk(approval)) {
+    const text = oneLine(askText(approval), 200);
+    return {
+      status: (
+        <span className="inline-flex items-center gap-1.5">
+          <AskIcon kind={approval.kind} className="size-3.5 text-warning" /> {ASKS[approval.kind]}
+        </span>
+      ),
+      title: approval.call ? <span className="font-mono">{text}</span> : text,
+      href: askHref(project.slug, approval.id),
+      details: [askHeadline(approval, run.agent), titleOf(run, 60), personOf(run), tally],
+      aside: (
+        <>
+          {notYours}
+          {approval.timedOutAt && <Badge tone="warning">No answer in time</Badge>}
+        </>
+      ),
+    };
+  }
   return {
     status: <Status status={approval.timedOutAt ? 'no_answer' : 'needs_approval'} />,
     title: titleOf(run),
     href: runHref(project.slug, run.id),
-    details: [
-      askOf(approval),
-      run.agent,
-      personOf(run),
-      rule.required > 1 &&
-        `${votes.length} of ${rule.required} approvals${voted ? ', yours included' : ''}`,
-    ],
+    details: [askOf(approval), run.agent, personOf(run), tally],
     aside: (
       <>
-        {role !== 'viewer' && whyNotApprover({ userId, role }, rule, run) && (
-          <Badge>Not yours to approve</Badge>
-        )}
+        {notYours}
         {run.kind === 'pipeline' && (
           <Badge tone={listening ? 'accent' : 'neutral'}>
             {listening ? 'Runner waiting' : 'Runner not listening'}

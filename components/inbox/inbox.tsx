@@ -1,81 +1,121 @@
+import clsx from 'clsx';
 import { CheckCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { DismissRuns } from '@/components/runs/run-actions';
-import { withQuery } from '@/components/shell/page-props';
+import { withQuery, type Query } from '@/components/shell/page-props';
 import { ButtonLink } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { EmptyState } from '@/components/ui/empty-state';
+import { Link } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { Page, PageHeader } from '@/components/ui/page-header';
 import { Tabs } from '@/components/ui/tabs';
 import type { Role } from '@/lib/domain/model';
 import type { Project } from '@/lib/server/features/accounts/projects';
-import { INBOX_LIMIT, listInbox, oldestFirst } from '@/lib/server/features/queries/inbox';
+import type { User } from '@/lib/server/features/accounts/users';
+import { listDevices } from '@/lib/server/features/notifications/devices';
+import { vapidKeys } from '@/lib/server/features/notifications/vapid';
+import { INBOX_LIMIT, listInbox, oldestFirst, readerOf } from '@/lib/server/features/queries/inbox';
 import type { InboxItem } from '@/lib/server/features/queries/inbox';
+import { thisBrowser } from '@/lib/server/http/auth/cookies';
 import { InboxRow, type InboxEntry } from './inbox-row';
+import { PushOffer } from './push-offer';
 
-const VIEWS: { view?: string; label: string; kinds?: InboxItem['kind'][] }[] = [
-  { label: 'All' },
-  { view: 'approvals', label: 'Approvals', kinds: ['approval'] },
-  { view: 'asking', label: 'Your agents', kinds: ['asking'] },
-  { view: 'stopped', label: 'Stopped runs', kinds: ['failed', 'disconnected'] },
-  { view: 'handoffs', label: 'Handoffs', kinds: ['handoff'] },
-  { view: 'lessons', label: 'Lessons', kinds: ['lesson'] },
+const AUDIENCES = ['you', 'everyone'] as const;
+
+const isPrompt = (item: InboxItem): boolean =>
+  item.kind === 'asking' || (item.kind === 'approval' && item.approval.kind === 'prompt');
+
+const VIEWS: { view?: string; label: string; has: (item: InboxItem) => boolean }[] = [
+  { label: 'All', has: () => true },
+  {
+    view: 'approvals',
+    label: 'Approvals',
+    has: (item) => item.kind === 'approval' && !isPrompt(item),
+  },
+  { view: 'asking', label: 'Your agents', has: isPrompt },
+  {
+    view: 'stopped',
+    label: 'Stopped runs',
+    has: ({ kind }) => kind === 'failed' || kind === 'disconnected',
+  },
+  { view: 'handoffs', label: 'Handoffs', has: ({ kind }) => kind === 'handoff' },
+  { view: 'lessons', label: 'Lessons', has: ({ kind }) => kind === 'lesson' },
 ];
 
 interface InboxProps {
-  userId: string;
+  user: User;
   projects: (Project & { role: Role })[];
   /** Set on one project's inbox. */
   slug?: string;
-  /** From the address. */
-  view: string | undefined;
+  query: Query;
   /** A project that was open in this tab until its reader lost access. */
   lost?: string;
 }
 
-async function entriesOf(
-  { role, ...project }: Project & { role: Role },
-  userId: string,
-): Promise<InboxEntry[]> {
-  const items = await listInbox(project.id, project.rules, userId);
+async function entriesOf(seat: Project & { role: Role }, userId: string): Promise<InboxEntry[]> {
+  const { role, ...project } = seat;
+  const items = await listInbox(readerOf(seat, userId));
   return items.map((item) => ({ ...item, project, role }));
 }
 
-export async function Inbox({
-  userId,
-  projects,
-  slug,
-  view,
-  lost,
-}: InboxProps): Promise<ReactNode> {
-  const lists = await Promise.all(projects.map((project) => entriesOf(project, userId)));
-  const all = lists.flat().sort(oldestFirst);
-  const among = (kinds?: InboxItem['kind'][]): InboxEntry[] =>
-    all.filter(({ kind }) => kinds?.includes(kind) ?? true);
-  const current = VIEWS.find((candidate) => candidate.view === view);
-  const entries = among(current?.kinds);
+async function Push({ user }: { user: User }): Promise<ReactNode> {
+  const devices = await listDevices(await thisBrowser(user));
+  if (devices.some(({ isThis }) => isThis)) return null;
+  return <PushOffer publicKey={(await vapidKeys()).publicKey} />;
+}
+
+export async function Inbox({ user, projects, slug, query, lost }: InboxProps): Promise<ReactNode> {
+  const lists = await Promise.all(projects.map((project) => entriesOf(project, user.id)));
+  const everything = lists.flat().sort(oldestFirst);
+  const yours = everything.filter(({ isYours }) => isYours);
+  const mayAct = projects.some(({ role }) => role !== 'viewer');
+  // Someone who is only a viewer can act on nothing, and comes to watch.
+  const usual = mayAct ? 'you' : 'everyone';
+  const audience = AUDIENCES.find((each) => each === query.for) ?? usual;
+  const all = audience === 'you' ? yours : everything;
+  const current = VIEWS.find(({ view }) => view === query.view);
+  const isShown = (entry: InboxEntry): boolean => current?.has(entry) ?? true;
+  const entries = all.filter(isShown);
+  const others = everything.filter(isShown).length - entries.length;
   const failed = entries.filter(({ kind, role }) => kind === 'failed' && role !== 'viewer');
   const path = slug ? `/${slug}/inbox` : '/inbox';
+  const hrefOf = (view: string | undefined, whom: string): string =>
+    withQuery(path, { view, for: whom === usual ? undefined : whom });
 
   return (
     <Page>
       <PageHeader
         title="Inbox"
-        description={`What waits for a person${slug ? '' : ' in all your projects'}, oldest first.`}
+        description={`What waits for ${audience === 'you' ? 'you' : 'a person'}${slug ? '' : ' in all your projects'}, oldest first.`}
         actions={
-          slug && (
-            <>
-              {failed.length > 1 && (
-                <DismissRuns project={slug} runIds={failed.map(({ id }) => id)}>
-                  Dismiss {failed.length} failed runs
-                </DismissRuns>
-              )}
+          <>
+            <nav aria-label="Whose" className="segments">
+              {AUDIENCES.map((whom) => (
+                <Link
+                  key={whom}
+                  href={hrefOf(current?.view, whom)}
+                  aria-current={whom === audience ? 'page' : undefined}
+                  className={clsx('segment gap-1', whom === audience && 'segment-current')}
+                >
+                  For {whom}{' '}
+                  <span className="tabular-nums">
+                    {(whom === 'you' ? yours : everything).length}
+                  </span>
+                </Link>
+              ))}
+            </nav>
+            {slug && failed.length > 1 && (
+              <DismissRuns project={slug} runIds={failed.map(({ id }) => id)}>
+                Dismiss {failed.length} failed runs
+              </DismissRuns>
+            )}
+            {slug && (
               <ButtonLink href="/inbox" size="sm">
                 All projects
               </ButtonLink>
-            </>
-          )
+            )}
+          </>
         }
       />
       {lost && (
@@ -86,11 +126,11 @@ export async function Inbox({
       {all.length > 0 && (
         <Tabs
           label="Kinds"
-          tabs={VIEWS.map(({ view, label, kinds }) => ({
+          tabs={VIEWS.map(({ view, label, has }) => ({
             label,
-            href: withQuery(path, { view }),
+            href: hrefOf(view, audience),
             current: view === current?.view,
-            count: among(kinds).length,
+            count: all.filter(has).length,
           }))}
         />
       )}
@@ -98,11 +138,18 @@ export async function Inbox({
         {entries.length === 0 ? (
           <EmptyState
             icon={CheckCheck}
-            title="Nothing is waiting"
-            command={all.length === 0 ? 'waypost run <agent> "<task>"' : undefined}
+            title={others > 0 ? 'Nothing is waiting for you' : 'Nothing is waiting'}
+            action={
+              others > 0 && (
+                <ButtonLink href={hrefOf(current?.view, 'everyone')}>
+                  See {others} for other people
+                </ButtonLink>
+              )
+            }
+            command={everything.length === 0 ? 'waypost run <agent> "<task>"' : undefined}
           >
-            Approvals, your agents’ questions, failed runs, handoffs and lessons show up here as
-            they happen.
+            Approvals, guarded calls, agents’ questions, failed runs, handoffs and lessons show up
+            here as they happen.
           </EmptyState>
         ) : (
           <ul aria-label="Waiting" className="divide-y">
@@ -110,13 +157,14 @@ export async function Inbox({
               <InboxRow
                 key={`${entry.project.id} ${entry.id}`}
                 entry={entry}
-                userId={userId}
+                userId={user.id}
                 showProject={!slug}
               />
             ))}
           </ul>
         )}
       </Card>
+      {mayAct && <Push user={user} />}
       {entries.length >= INBOX_LIMIT && (
         <p className="text-xs text-muted">
           This shows up to the oldest {INBOX_LIMIT} of each kind. Newer ones follow as these are

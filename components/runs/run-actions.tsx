@@ -41,8 +41,8 @@ export function AbortRun({ project, runId, title, compact }: RunActionProps): Re
       confirmLabel="Abort run"
       action={() => verdict(abortRun(project, { runId }))}
     >
-      The run stops at its next contact and cannot be resumed. Its checkpoints, logs and artifacts
-      are kept.
+      Its agent or runner stops at its next tool call or contact, and the run cannot be resumed. Its
+      checkpoints, logs and artifacts are kept.
     </ConfirmDialog>
   );
 }

@@ -14,7 +14,7 @@ export function headingOf(run: Run): string {
   return titleOf(run, run.turnCount ? 80 : undefined);
 }
 
-/** The dashboard cannot answer an agent's own prompt. */
+/** For a client's own prompt that has not come to the dashboard. */
 export function whereToAnswer({ client, agent, machine }: Run): string {
   const known = CLIENT_NAMES.find((name) => name === client);
   return `Answer it in ${known ? CLIENTS[known].label : agent} on ${machine}`;

@@ -5,7 +5,7 @@ import { mayCreateProjects, projectsOf } from '@/lib/server/features/accounts/pr
 import type { Project } from '@/lib/server/features/accounts/projects';
 import { stampOf } from '@/lib/server/features/accounts/standing';
 import type { User } from '@/lib/server/features/accounts/users';
-import { countInbox } from '@/lib/server/features/queries/inbox';
+import { countInbox, readerOf } from '@/lib/server/features/queries/inbox';
 import { startingCursor } from '@/lib/server/features/queries/positions';
 import type { ProjectName } from './destinations';
 import { Frame } from './frame';
@@ -21,10 +21,11 @@ interface AppShellProps {
 
 export async function AppShell({ user, project, children }: AppShellProps): Promise<ReactNode> {
   const projects = await projectsOf(user.id);
+  const shown = projects.filter(({ id }) => !project || id === project.id);
   const ids = (project ? [project] : projects).map(({ id }) => id);
   const [cursor, counts, mayCreate] = await Promise.all([
     startingCursor(ids),
-    Promise.all(ids.map((id) => countInbox(id, user.id))),
+    Promise.all(shown.map((each) => countInbox(readerOf(each, user.id)))),
     mayCreateProjects(user),
   ]);
   const waiting = counts.reduce((total, count) => total + count, 0);

@@ -88,7 +88,8 @@ export function whyNotAnswerer(
   { kind }: Pick<Approval, 'kind'>,
   run: Run,
 ): string | undefined {
-  if (!hasRole(person.role, 'member')) return 'Viewers cannot decide on a pause.';
+  if (!hasRole(person.role, 'member'))
+    return `Viewers cannot ${isAsk({ kind }) ? 'answer an agent' : 'decide on a pause'}.`;
   return kind === 'prompt' && person.userId !== presentDriver(run)
     ? `Only ${run.account ?? run.person} can answer their own agent's prompt.`
     : undefined;
@@ -99,11 +100,12 @@ export function whyNotApprover(
   person: { userId: string; role: Role },
   rule: ApprovalRule,
   run: Run,
+  what = 'this stage',
 ): string | undefined {
   if (!hasRole(person.role, 'member')) return 'Viewers cannot decide on a pause.';
-  if (!hasRole(person.role, rule.role)) return 'Only an admin may approve this stage.';
+  if (!hasRole(person.role, rule.role)) return `Only an admin may approve ${what}.`;
   if (rule.approvers.length > 0 && !rule.approvers.includes(person.userId)) {
-    return 'You are not one of the people who may approve this stage.';
+    return `You are not one of the people who may approve ${what}.`;
   }
   if (rule.forbidSelf && [run.personId, ...(run.drivers ?? [])].includes(person.userId)) {
     return 'This project does not let you approve your own run.';

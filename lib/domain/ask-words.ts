@@ -5,6 +5,7 @@ import {
   shortcutWords,
   whyNotAnswerer,
   whyNotApprover,
+  type Vote,
 } from './approval-rules';
 import type { Approval, ApprovalRule, Role, Run } from './model';
 
@@ -18,8 +19,9 @@ export function guardWords({ guards = [] }: Pick<Approval, 'guards'>): string {
 }
 
 export function askHeadline(ask: Asked, agent: string): string {
-  if (ask.kind === 'guard') return `${agent} waits at ${guardWords(ask)}`;
-  return ask.kind === 'question' ? `${agent} asks a question` : `${agent} waits at its prompt`;
+  const [waits, asks] = ask.status === 'open' ? ['waits', 'asks'] : ['waited', 'asked'];
+  if (ask.kind === 'guard') return `${agent} ${waits} at ${guardWords(ask)}`;
+  return `${agent} ${ask.kind === 'question' ? `${asks} a question` : `${waits} at its prompt`}`;
 }
 
 /** The question, the command line, or the tool with the files that it would write. */
@@ -56,4 +58,17 @@ export function whoCanAnswer<P extends { userId: string; role: Role }>(
       !(whyNotAnswerer(person, approval, run) ?? whyNotApprover(person, rule, run)) &&
       !approval.votes.some(({ via, userId }) => via === 'web' && userId === person.userId),
   );
+}
+
+/** Why a yes from someone who may answer would add nothing. `votes` are those that qualify. */
+export function whyNotYes(
+  person: { userId: string; role: Role },
+  rule: ApprovalRule,
+  run: Run,
+  votes: readonly Vote[],
+): string | undefined {
+  const hasVoted = votes.some(({ userId }) => userId === person.userId);
+  return hasVoted && votes.length < rule.required
+    ? 'You have allowed it. Someone else must too.'
+    : whyNotApprover(person, rule, run, 'this call');
 }

@@ -37,8 +37,9 @@ export function runState(run: SeenRun, now: number = Date.now()): RunState {
     const activity = activityOf(run, now);
     return activity === 'working' || activity === 'ended' ? 'running' : activity;
   }
-  if (run.kind === 'session') return silence(run, now) < IDLE_AFTER_MS ? 'running' : 'idle';
-  return isListening(run, now) ? 'running' : 'disconnected';
+  const state = run.openAskIds?.length ? 'needs_you' : 'running';
+  if (run.kind === 'session') return silence(run, now) < IDLE_AFTER_MS ? state : 'idle';
+  return isListening(run, now) ? state : 'disconnected';
 }
 
 export type Activity = 'working' | 'needs_you' | 'idle' | 'lost' | 'ended';
@@ -49,5 +50,6 @@ export function activityOf(run: SeenRun, now: number = Date.now()): Activity {
   if (run.openApprovalIds.length > 0) return 'needs_you';
   const said = (!run.source && run.signal?.activity) || 'idle';
   const isExpected = said === 'working' || said === 'needs_you';
-  return isExpected && silence(run, now) >= SILENT_AFTER_MS ? 'lost' : said;
+  if (silence(run, now) >= SILENT_AFTER_MS) return isExpected ? 'lost' : said;
+  return run.openAskIds?.length && said !== 'lost' ? 'needs_you' : said;
 }

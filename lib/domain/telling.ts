@@ -35,3 +35,8 @@ export function owesAgent({ status, abortHeardAt, unheardIds, source, takenUp }:
   if (source && !takenUp) return false;
   return status === 'aborted' ? !abortHeardAt : unheardIds !== undefined;
 }
+
+/** A branch's review has no agent, and neither has a pipeline that only runs commands. */
+export function hasAgent({ review, plan }: Run): boolean {
+  return !review && (plan?.stages.some(({ prompt }) => prompt !== undefined) ?? true);
+}

@@ -10,8 +10,6 @@ export default async function ProjectInbox(
   props: PageProps<{ project: string }>,
 ): Promise<ReactNode> {
   const { project, role, user } = await requireProject((await props.params).project);
-  const { view } = await queryOf(props);
-  return (
-    <Inbox userId={user.id} projects={[{ ...project, role }]} slug={project.slug} view={view} />
-  );
+  const query = await queryOf(props);
+  return <Inbox user={user} projects={[{ ...project, role }]} slug={project.slug} query={query} />;
 }

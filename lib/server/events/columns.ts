@@ -45,7 +45,9 @@ export const COLUMNS: Columns = {
     taskId: text(run.taskId),
     imported: run.source !== undefined,
     watched: run.kind === 'pipeline' && !isFinished(run) && !run.source && !run.dismissed,
-    signal: text(isOpen(run) ? run.signal?.activity : undefined),
+    signal: text(
+      run.openAskIds?.length ? 'needs_you' : isOpen(run) ? run.signal?.activity : undefined,
+    ),
     durationMs: between(run.startedAt, run.endedAt),
     costUsd: figure(run.usage?.costUsd),
     unknownCosts: run.unknownCosts,

@@ -1,5 +1,7 @@
 import type { Metadata } from 'next';
 import { cache, type ReactNode } from 'react';
+import { Messages } from '@/components/asks/messages';
+import { RunAsks } from '@/components/asks/run-asks';
 import { Activity } from '@/components/checkpoints/activity';
 import { Conversation } from '@/components/conversations/conversation';
 import { StuckNotice } from '@/components/conversations/notices';
@@ -19,6 +21,7 @@ import { timelineRows } from '@/components/runs/timeline-rows';
 import { titleOf } from '@/components/runs/wording';
 import { queryOf, type PageProps, type Query } from '@/components/shell/page-props';
 import { Page } from '@/components/ui/page-header';
+import { withoutAsks } from '@/lib/domain/asks';
 import { scopesOf } from '@/lib/domain/review';
 import { isConversation } from '@/lib/domain/turns';
 import { can } from '@/lib/server/features/accounts/permissions';
@@ -90,7 +93,7 @@ export default async function RunPage(props: Props): Promise<ReactNode> {
   const collisions = await loadCollisions(projectId, detail);
   const href = runHref(project, run.id);
   const view: RunView = { ...detail, access, project, href, mayWrite: can(access, 'write') };
-  const { approvals } = detail;
+  const approvals = withoutAsks(detail.approvals);
   const open = approvals.filter(({ status }) => status === 'open');
   const panels = open.map((approval) => [
     approval.id,
@@ -104,6 +107,7 @@ export default async function RunPage(props: Props): Promise<ReactNode> {
     <Page>
       <RunHeader view={view} />
       <UnapprovedNotice view={view} />
+      <RunAsks view={view} />
       <DecisionArea
         key={run.id}
         project={project}
@@ -117,6 +121,7 @@ export default async function RunPage(props: Props): Promise<ReactNode> {
         <StuckNotice view={view} />
         <CollisionNotice project={project} collisions={collisions} />
       </DecisionArea>
+      <Messages view={view} />
       {isConversation(run) ? (
         <Conversation view={view} conversation={conversation} query={query} />
       ) : (

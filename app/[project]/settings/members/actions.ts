@@ -12,6 +12,7 @@ import {
 } from '@/lib/server/features/accounts/invitations';
 import { changeRole, removeMember } from '@/lib/server/features/accounts/members';
 import { emailSchema } from '@/lib/server/features/accounts/schemas';
+import { setTeller } from '@/lib/server/features/accounts/tellers';
 import { projectAction } from '@/lib/server/http/auth/action';
 import { requestOrigin } from '@/lib/server/http/auth/origin';
 
@@ -50,4 +51,10 @@ export const resetMemberPassword = projectAction(
   async ({ project, user, input }) => ({
     url: requestOrigin(await headers()) + (await issueReset(project.id, input.userId, user)),
   }),
+);
+
+export const allowMessages = projectAction(
+  { permission: 'write', schema: z.object({ tellerId: id, isAllowed: z.boolean() }) },
+  ({ project, user, input, ...by }) =>
+    setTeller({ projectId: project.id, userId: user.id }, input, by),
 );

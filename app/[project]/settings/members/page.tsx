@@ -8,6 +8,7 @@ import {
 } from '@/components/settings/member-controls';
 import { ROLES } from '@/components/settings/roles';
 import { Row, Rows } from '@/components/settings/rows';
+import { TellersCard } from '@/components/settings/tellers-card';
 import { Badge } from '@/components/ui/badge';
 import { Card } from '@/components/ui/card';
 import { ConfirmDialog } from '@/components/ui/confirm-dialog';
@@ -114,6 +115,7 @@ export default async function MembersPage({ params }: SettingsProps): Promise<Re
         </Rows>
       </Card>
       {isAdmin && <Invitations project={project} />}
+      {can(access, 'write') && <TellersCard access={access} members={members} />}
     </>
   );
 }

@@ -3,6 +3,7 @@ import type { Role } from '@/lib/domain/model';
 import { db, lockProject, transaction, type Tx } from '../../store/db';
 import { audit, type Author } from '../audit/record';
 import { settleApprovals } from '../intake/settle';
+import { forgetTeller } from './tellers';
 import { USER_FIELDS, type User } from './users';
 
 export interface Member extends User {
@@ -88,6 +89,7 @@ export async function removeMember(
   await transaction(async (tx) => {
     const member = await memberToChange(tx, projectId, userId);
     await tx.membership.deleteMany({ where: { projectId, userId } });
+    await forgetTeller(tx, { projectId, userId });
     const summary = by.origin?.userId === userId ? 'Left the project' : `Removed ${member.email}`;
     await audit(tx, projectId, by, 'member.removed', summary);
 

@@ -34,6 +34,8 @@ export const AUDIT_ACTIONS = {
   'member.role_changed': 'member',
   'member.removed': 'member',
   'member.password_reset': 'member',
+  'teller.allowed': 'member',
+  'teller.removed': 'member',
   'project.created': 'settings',
   'project.changed': 'settings',
   'rule.saved': 'settings',

@@ -7,7 +7,7 @@ import { db } from '../../store/db';
 import { receiveEvents } from '../intake/receive';
 import { loadConversation, turnShowing } from './conversations';
 import { listRuns } from './history';
-import { countInbox, listInbox } from './inbox';
+import { countInbox, listInbox, readerOf } from './inbox';
 import { listHistory } from './quiet-runs';
 import { findRuns } from './runs';
 
@@ -16,6 +16,9 @@ const numbers = (first: number, last: number) =>
 
 const fallSilent = (id: string) =>
   db().run.updateMany({ where: { id }, data: { lastSeenAt: new Date(Date.now() - 86_400_000) } });
+
+const member = ({ id }: { id: string }, userId = 'ada') =>
+  readerOf({ id, rules: [], role: 'member' }, userId);
 
 onEachDatabase(() => {
   test('a page reads the latest turns, and those that a link names', async () => {
@@ -56,13 +59,13 @@ onEachDatabase(() => {
     const ada = { ...project.agent, origin: { via: 'token', userId: 'ada' } } as const;
     const counts = async (...more: unknown[]) => {
       await receiveEvents(ada, [...script.take(), ...more]);
-      return [await countInbox(project.id, 'ada'), await countInbox(project.id, 'bo')];
+      return [await countInbox(member(project, 'ada')), await countInbox(member(project, 'bo'))];
     };
     script.signal('needs_you', { kind: 'permission', tool: 'Bash' });
     expect(await counts()).toEqual([1, 0]);
-    expect(await listInbox(project.id, [], 'ada')).toMatchObject([{ kind: 'asking' }]);
+    expect(await listInbox(member(project, 'ada'))).toMatchObject([{ kind: 'asking' }]);
     await fallSilent(script.id);
-    expect(await countInbox(project.id, 'ada')).toBe(0);
+    expect(await countInbox(member(project, 'ada'))).toBe(0);
 
     script.signal('working');
     expect(await counts()).toEqual([0, 0]);

@@ -4,19 +4,22 @@ import { changed, event, handoffWritten, pausedRun, runStarted } from '@/test/su
 import { newProject } from '@/test/support/project';
 import { runDecision } from '../intake/decisions';
 import { recordFacts } from '../intake/facts';
-import { countInbox, INBOX_LIMIT, listInbox } from './inbox';
+import { countInbox, INBOX_LIMIT, listInbox, readerOf } from './inbox';
 import { readLog } from './logs';
 import { startingCursor, waitForAnyProject } from './positions';
 import { findRuns, loadCollisions, loadRun } from './runs';
 
 const failed = (runId: string) => event('run.finished', runId, { status: 'failed' });
 
+const member = ({ id }: { id: string }, userId = 'ada') =>
+  readerOf({ id, rules: [], role: 'member' }, userId);
+
 onEachDatabase(() => {
   test('a pile of failed runs never hides an approval', async () => {
     const project = await newProject();
     const runs = Array.from({ length: INBOX_LIMIT + 1 }, () => runStarted());
     await project.push(...runs.flatMap((run) => [run, failed(run.stream)]), ...pausedRun().events);
-    const kinds = (await listInbox(project.id, [])).map(({ kind }) => kind);
+    const kinds = (await listInbox(member(project))).map(({ kind }) => kind);
     expect(kinds.toSorted()).toEqual(['approval', ...Array(INBOX_LIMIT).fill('failed')]);
   });
 
@@ -25,9 +28,9 @@ onEachDatabase(() => {
     const run = runStarted();
     await project.push(run, failed(run.stream));
     await recordFacts(project.person(), [{ type: 'run.dismissed', stream: run.stream, data: {} }]);
-    expect(await countInbox(project.id)).toBe(0);
+    expect(await countInbox(member(project))).toBe(0);
     await project.push(event('run.resumed', run.stream, {}), failed(run.stream));
-    expect(await countInbox(project.id)).toBe(1);
+    expect(await countInbox(member(project))).toBe(1);
   });
 
   test('aborting or deleting a run takes its approval out of the inbox', async () => {
@@ -38,14 +41,14 @@ onEachDatabase(() => {
       ...deleted.events,
       handoffWritten({ questions: ['Why?'] }),
     );
-    expect(await countInbox(project.id)).toBe(3);
+    expect(await countInbox(member(project))).toBe(3);
     await runDecision(project.person(), { type: 'run.abort', runId: aborted.runId });
     await runDecision(project.person(), {
       type: 'subject.delete',
       subject: 'run',
       id: deleted.runId,
     });
-    expect(await listInbox(project.id, [])).toMatchObject([{ kind: 'handoff' }]);
+    expect(await listInbox(member(project))).toMatchObject([{ kind: 'handoff' }]);
   });
 
   test('a prefix finds every run that it could mean, in this project only', async () => {

@@ -1,0 +1,89 @@
+import { Check, Clock, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { RunView } from '@/components/runs/run-view';
+import { Badge } from '@/components/ui/badge';
+import { Card } from '@/components/ui/card';
+import { Link } from '@/components/ui/link';
+import { Time } from '@/components/ui/time';
+import { whyClientCannot } from '@/lib/domain/clients';
+import { nameOf, presentDriver } from '@/lib/domain/identity';
+import type { Comment, Run } from '@/lib/domain/model';
+import { isOpen } from '@/lib/domain/run-state';
+import { hasAgent, whyNotTeller } from '@/lib/domain/telling';
+import { oneLine } from '@/lib/domain/text';
+import { listTellers } from '@/lib/server/features/accounts/tellers';
+import { MessageForm } from './message-form';
+
+const RECENT = 3;
+
+export function Sender({ by }: Pick<Comment, 'by'>): ReactNode {
+  return (
+    <>
+      <b className="font-medium">{nameOf(by)}</b> {by.kind === 'agent' && <Badge>Agent</Badge>}
+    </>
+  );
+}
+
+export function MessageState({ message, run }: { message: Comment; run: Run }): ReactNode {
+  const isOnItsWay = isOpen(run) && run.unheardIds?.includes(message.id);
+  const [Icon, words] = message.heardAt
+    ? [
+        Check,
+        <>
+          Arrived at <Time at={message.heardAt} format="time" />
+        </>,
+      ]
+    : isOnItsWay
+      ? [Clock, 'Not arrived yet']
+      : [X, 'Did not arrive'];
+  return (
+    <span className="inline-flex items-center gap-1 text-xs whitespace-nowrap text-muted">
+      <Icon className="size-3 shrink-0" /> <span>{words}</span>
+    </span>
+  );
+}
+
+/** The box for a message to the run's agent, or why there is none, and the latest messages. */
+export async function Messages({ view }: { view: RunView }): Promise<ReactNode> {
+  const { run, access, project, comments } = view;
+  if (!isOpen(run) || !hasAgent(run) || (run.source && !run.takenUp)) return null;
+  const person = presentDriver(run);
+  const tellers = person ? await listTellers({ projectId: access.project.id, userId: person }) : [];
+  const obstacle =
+    whyClientCannot(run, 'tell') ?? whyNotTeller(access.principal, run, () => tellers);
+  const messages = comments.filter(({ toAgent }) => toAgent).slice(-RECENT);
+  const when = run.client || run.plan ? 'tool call or turn' : 'contact with Waypost';
+  return (
+    <Card flush aria-label="Messages to the agent">
+      {messages.length > 0 && (
+        <ul className="flex flex-col gap-1.5 border-b px-4 py-2.5">
+          {messages.map((message) => (
+            <li key={message.id} className="flex flex-wrap items-baseline justify-between gap-x-4">
+              <p className="min-w-0 flex-1 basis-64 wrap-anywhere">
+                <Sender by={message.by} /> {oneLine(message.body, 200)}
+              </p>
+              <MessageState message={message} run={run} />
+            </li>
+          ))}
+        </ul>
+      )}
+      <div className="flex flex-col gap-1.5 px-4 py-3">
+        {obstacle ? (
+          <p className="text-muted">{obstacle}</p>
+        ) : (
+          <>
+            <MessageForm project={project} runId={run.id} />
+            <p className="text-xs text-muted">
+              It reaches the agent at its next {when}, under your name.{' '}
+              {person === access.user.id && (
+                <Link href={`/${project}/settings/members#messages`} className="link">
+                  Choose who else may write
+                </Link>
+              )}
+            </p>
+          </>
+        )}
+      </div>
+    </Card>
+  );
+}
