@@ -12,8 +12,6 @@ import { positionKey } from './target';
 
 export type LineDraft = NewLineComment;
 
-export const QUOTED_CHARS = 500;
-
 function commentsKey(runId: string): string[] {
   return [runId, 'line-comments'];
 }

@@ -16,6 +16,13 @@ export function positionKey({ side, line }: Position): string {
   return `${side === 'old' ? 'L' : 'R'}${line}`;
 }
 
+const QUOTED_CHARS = 500;
+
+/** What a comment keeps of its line. */
+export function quoteOf(line: string): string {
+  return line.trim().slice(0, QUOTED_CHARS);
+}
+
 export function hashOf(path: string, position?: Position): string {
   const file = encodeURIComponent(path).replaceAll('%2F', '/');
   return `#file=${file}${position ? `&line=${positionKey(position)}` : ''}`;

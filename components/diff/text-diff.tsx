@@ -6,10 +6,10 @@ import { plural } from '@/lib/domain/text';
 import type { FileLines, Line } from '@/lib/server/features/diffs/types';
 import { CommentCard, CommentForm } from './comments';
 import { DiffLine, positionsOf } from './line';
-import { QUOTED_CHARS, useLineDraftActions, useLineDrafts } from './line-drafts';
+import { useLineDraftActions, useLineDrafts } from './line-drafts';
 import { isOnDiff, useReview, type PlacedComment } from './review';
 import { toRows, type Gap, type Layout, type Row } from './rows';
-import { positionKey, type Position, type Target } from './target';
+import { positionKey, quoteOf, type Position, type Target } from './target';
 
 const PAGE_ROWS = 1000;
 /** A click on a fold opens at most this many lines, those next to the change. */
@@ -67,11 +67,7 @@ export function TextDiff({ path, text, layout, comments, target, onNeedWhole }: 
 
   const startComment = useCallback(
     (position: Position, { spans }: Line) => {
-      const quote = spans
-        .map((span) => span.text)
-        .join('')
-        .trim()
-        .slice(0, QUOTED_CHARS);
+      const quote = quoteOf(spans.map((span) => span.text).join(''));
       const anchor = { checkpointId: to, path, ...position };
       start({ anchor, fromCheckpointId: from, quote, approvalId });
       setStarted(positionKey(position));

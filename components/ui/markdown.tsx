@@ -11,7 +11,7 @@ function heading(level: number): Components['h1'] {
   };
 }
 
-const COMPONENTS: Components = {
+export const COMPONENTS: Components = {
   ...Object.fromEntries([1, 2, 3, 4, 5, 6].map((level) => [`h${level}`, heading(level)])),
   a: ({ href, children }) =>
     /^(https?:|mailto:)/i.test(href ?? '') ? (

@@ -8,7 +8,7 @@ import type { Problem } from './notice';
 export type ActionOutcome =
   { ok: true } | { ok: false; error: Problem } | ({ ok: false } & Problem);
 
-interface Action<Args extends unknown[]> {
+export interface Action<Args extends unknown[]> {
   run: (...args: Args) => void;
   pending: boolean;
   /** Show it with `ErrorNotice`. */

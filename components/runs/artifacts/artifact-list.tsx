@@ -5,6 +5,7 @@ import { useState, type ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { Link } from '@/components/ui/link';
 import { formatBytes } from '@/lib/domain/format';
+import { nameOf } from '@/lib/domain/identity';
 import type { Artifact } from '@/lib/domain/model';
 import { artifactHref, runHref } from '../links';
 import { ArtifactPreview } from './artifact-preview';
@@ -17,7 +18,8 @@ interface RowProps {
 const hrefOf = ({ project, artifact }: RowProps): string =>
   artifactHref(runHref(project, artifact.stream), artifact.id);
 
-function Details({ artifact: { withheld, stage, bytes } }: Pick<RowProps, 'artifact'>): ReactNode {
+function Details({ artifact }: Pick<RowProps, 'artifact'>): ReactNode {
+  const { withheld, stage, bytes, edit, by } = artifact;
   return (
     <>
       {withheld && (
@@ -26,6 +28,7 @@ function Details({ artifact: { withheld, stage, bytes } }: Pick<RowProps, 'artif
         </Badge>
       )}
       <span className="max-w-[45%] shrink-0 truncate text-xs text-muted">
+        {edit && `edited by ${nameOf(by)} · `}
         {stage && `${stage} · `}
         {formatBytes(bytes)}
       </span>
@@ -34,8 +37,8 @@ function Details({ artifact: { withheld, stage, bytes } }: Pick<RowProps, 'artif
 }
 
 /** Its content is fetched when it is first opened. */
-function InlineRow({ startOpen, ...row }: RowProps & { startOpen: boolean }): ReactNode {
-  const [open, setOpen] = useState(startOpen);
+function InlineRow(row: RowProps): ReactNode {
+  const [open, setOpen] = useState(false);
   return (
     <details className="group" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary className="disclosure">
@@ -76,18 +79,17 @@ function LinkRow(row: RowProps): ReactNode {
 interface ArtifactListProps {
   project: string;
   artifacts: Artifact[];
-  /** Rows open in place, and the newest document starts open. */
+  /** Rows open in place. */
   inline?: boolean;
 }
 
 export function ArtifactList({ project, artifacts, inline = false }: ArtifactListProps): ReactNode {
-  const newest = artifacts.findLast(({ path }) => /\.(md|markdown)$/i.test(path));
   return (
     <ul className="divide-y">
       {artifacts.map((artifact) => (
         <li key={artifact.id}>
           {inline ? (
-            <InlineRow project={project} artifact={artifact} startOpen={artifact === newest} />
+            <InlineRow project={project} artifact={artifact} />
           ) : (
             <LinkRow project={project} artifact={artifact} />
           )}

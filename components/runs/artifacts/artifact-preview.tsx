@@ -23,7 +23,10 @@ interface Props {
   artifact: Artifact;
 }
 
-function usePreview({ project, artifact: { id, withheld } }: Props): UseQueryResult<Preview> {
+export function usePreview({
+  project,
+  artifact: { id, withheld },
+}: Props): UseQueryResult<Preview> {
   return useQuery({
     queryKey: ['artifact', id, withheld],
     queryFn: ({ signal }) => fetchJson<Preview>(`/api/ui/${project}/artifacts/${id}`, signal),

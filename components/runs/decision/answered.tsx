@@ -10,12 +10,14 @@ import { AddAsNote } from './unsent';
 interface Props {
   /** The server's reply, if the reader's own answer came second. */
   lost?: string;
+  /** That answer had a comment. */
+  isKept?: boolean;
   /** What is in their comment box. */
   text?: string;
 }
 
 /** Stands in the bar of a pause that someone else answered while the reader was in it. */
-export function Answered({ lost, text }: Props): ReactNode {
+export function Answered({ lost, isKept, text }: Props): ReactNode {
   const { project, runId, pause, waiting, start, release } = usePause();
   if (!pause.outcome && !lost) return null;
   const actions = (
@@ -31,6 +33,8 @@ export function Answered({ lost, text }: Props): ReactNode {
       <Notice role={lost ? 'alert' : 'status'} title={pause.outcome ?? lost} action={actions}>
         {pause.comment && <p className="line-clamp-2">{pause.comment}</p>}
         {lost && <p>Your answer on {pause.name} came second and was not recorded.</p>}
+        {isKept && <p>Your comment was kept, and goes to the next agent.</p>}
+        {text && <p>As a note, your comment still goes to the next agent.</p>}
       </Notice>
       {pause.outcome &&
         waiting.map((next) => <NewPause key={next.id} pause={next} start={start} />)}

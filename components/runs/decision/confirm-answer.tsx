@@ -59,7 +59,8 @@ export function ConfirmAnswer({ doubt, drafts, send, onClose }: Props): ReactNod
           <p>
             {plural(drafts.length, 'unsent line comment goes', 'unsent line comments go')} with your
             answer.
-            {choice === 'approve' && ' To have the work changed first, request changes instead.'}
+            {choice === 'approve' &&
+              ' The next agent gets what you wrote. To have the work changed first, request changes instead.'}
           </p>
         )}
         {drafts.map((draft) => (

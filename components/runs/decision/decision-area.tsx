@@ -3,7 +3,7 @@
 import { useRef, useState, type ReactNode } from 'react';
 import { NewPause } from './new-pause';
 import { PauseContext, usePause, type HeldPause, type Pause } from './pause';
-import { UnsentComment, UnsentLineComments } from './unsent';
+import { UnsavedEdits, UnsentComment, UnsentLineComments } from './unsent';
 
 interface SlotProps {
   held: HeldPause;
@@ -82,6 +82,9 @@ export function DecisionArea(props: Props): ReactNode {
       {children}
       {past.map((pause) => (
         <UnsentComment key={pause.id} {...{ project, runId, pause, current }} />
+      ))}
+      {past.map((pause) => (
+        <UnsavedEdits key={pause.id} pause={pause} />
       ))}
       {shown.length === 0 && <UnsentLineComments {...{ project, runId, past }} />}
       {shown.map((pause) => {

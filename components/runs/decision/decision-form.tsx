@@ -20,11 +20,13 @@ import { useKeys } from '@/components/ui/use-keys';
 import type { WaysBack } from '@/lib/domain/going-back';
 import type { Choice } from '@/lib/domain/model';
 import { plural } from '@/lib/domain/text';
+import { isChanged, useEditDrafts } from '../documents/edit-drafts';
 import { Answered } from './answered';
 import { ConfirmAnswer, type Doubt } from './confirm-answer';
 import { commentKey, usePause } from './pause';
 import { useSight } from './review-scope';
 import { StagePicker, useStageChoice } from './stage-picker';
+import { useUnreadEdit, type EditMade } from './unread-edit';
 
 interface DecisionFormProps {
   /** Why this person may not approve. They may still send the work back or stop it. */
@@ -32,9 +34,11 @@ interface DecisionFormProps {
   /** With comments on the diff, a request for changes needs no words of its own. */
   lineComments: number;
   ways: WaysBack | undefined;
+  edits: EditMade[];
 }
 
-export function DecisionForm({ ways, obstacle, lineComments }: DecisionFormProps): ReactNode {
+export function DecisionForm(props: DecisionFormProps): ReactNode {
+  const { ways, obstacle, edits, lineComments } = props;
   const { project, runId, pause, hold, release } = usePause();
   const obstacleId = useId();
   const store = useDraftStore();
@@ -45,9 +49,13 @@ export function DecisionForm({ ways, obstacle, lineComments }: DecisionFormProps
   const [sending, setSending] = useState<Choice>();
   const [doubt, setDoubt] = useState<Doubt>();
   const [lost, setLost] = useState<string>();
+  /** The comment of an answer that came second, which the server has kept. */
+  const [kept, setKept] = useState('');
+  const unsaved = useEditDrafts(pause.id).find(isChanged);
+  const unreadEdit = useUnreadEdit(edits);
   const isOver = pause.outcome !== undefined || lost !== undefined;
   // A draft that has come back counts as work in the panel, though nothing was touched.
-  const hasDraft = field.value !== '' || drafts.length > 0;
+  const hasDraft = field.value !== '' || drafts.length > 0 || unsaved !== undefined;
   const onDraft = useEffectEvent(hold);
   useEffect(() => {
     if (hasDraft) onDraft();
@@ -56,6 +64,10 @@ export function DecisionForm({ ways, obstacle, lineComments }: DecisionFormProps
   const back = useStageChoice(pause.id, ways);
 
   async function send(choice: Choice): Promise<ActionOutcome> {
+    if (unsaved && choice !== 'abort') {
+      const message = `Your edit of ${unsaved.path} is not saved.`;
+      return { ok: false, message, hint: 'Save or discard it, then answer.' };
+    }
     const pointsToDiff = choice === 'request_changes' && lineComments + drafts.length > 0;
     const comment =
       field.value.trim() || (pointsToDiff ? 'See the comments on the diff.' : undefined);
@@ -71,29 +83,34 @@ export function DecisionForm({ ways, obstacle, lineComments }: DecisionFormProps
     const added = await lines.send(isOver ? [] : drafts, pause.id);
     if (!added.ok) return added;
     const backTo = choice === 'request_changes' ? back?.stage : undefined;
-    const key = keyOf(`${choice} ${backTo} ${comment}`);
+    const seenEdit = (unreadEdit ? undefined : edits.at(-1))?.artifactId;
+    const key = keyOf(`${choice} ${backTo} ${seenEdit} ${comment}`);
     const result = await decideApproval(project, {
       key,
       approvalId: pause.id,
       choice,
       backTo,
+      seenEdit,
       comment,
     });
     if (!result.ok) return result;
     const verdict = result.value;
-    if (verdict.ok) {
-      // With no event they had voted already, and these words went nowhere.
-      if (verdict.event) store.clear(commentKey(pause.id), field.value);
-      release();
-    } else if (verdict.code === 'lost') setLost(verdict.message);
-    else return verdict;
+    if (!verdict.ok && verdict.code !== 'lost') return verdict;
+    // The server keeps the comment even of an answer that decided nothing.
+    store.clear(commentKey(pause.id), field.value);
+    if (verdict.ok) release();
+    else {
+      setLost(verdict.message);
+      setKept(field.value.trim());
+    }
     return { ok: true };
   }
   const { run, pending, error } = useAction(send);
 
   const answer = (choice: Choice): ComponentProps<typeof Button> => ({
     pending: pending && sending === choice,
-    disabled: isOver || (choice === 'approve' && (loading || obstacle !== undefined)),
+    disabled:
+      isOver || (choice === 'approve' && (loading || !!unreadEdit || obstacle !== undefined)),
     onClick({ detail: clicks }) {
       // The second half of a double click was aimed at whatever stood here before.
       if (pending || clicks > 1) return;
@@ -110,11 +127,13 @@ export function DecisionForm({ ways, obstacle, lineComments }: DecisionFormProps
 
   return (
     <div className="flex flex-col gap-2">
-      <Answered lost={lost} text={field.value} />
+      <Answered lost={lost} isKept={!!kept} text={field.value} />
+      {!isOver && unreadEdit}
       <ErrorNotice error={isOver ? undefined : error} />
       <div className="flex flex-wrap items-end gap-2">
         <Textarea
           {...field}
+          {...(kept && !field.value && { value: kept, readOnly: true })}
           rows={1}
           aria-label="Comment"
           data-shortcut="c"

@@ -12,17 +12,13 @@ import { nameOf } from '@/lib/domain/identity';
 import type { Approval, Gate, Run } from '@/lib/domain/model';
 import { isListening } from '@/lib/domain/presence';
 import { shortId } from '@/lib/domain/references';
-import {
-  currentArtifacts,
-  currentGates,
-  isStale,
-  lastApproved,
-  tallyOf,
-} from '@/lib/domain/review';
+import { currentGates, isStale, tallyOf } from '@/lib/domain/review';
 import { oneLine, plainText, plural } from '@/lib/domain/text';
 import { listMembers } from '@/lib/server/features/accounts/members';
 import { ArtifactList } from '../artifacts/artifact-list';
 import { ReviewConcerns } from '../concerns/review-concerns';
+import { DocumentCard } from '../documents/document-card';
+import { reviewedArtifacts } from '../documents/reviewed';
 import { GateList } from '../gate-list';
 import type { RunView } from '../run-view';
 import { askOf, outcomeOf } from '../wording';
@@ -157,6 +153,7 @@ export function pauseOf(approval: Approval): Pause {
     name: stage ? `“${stage}”` : 'this request',
     ask: askOf(approval),
     outcome: outcomeOf(approval),
+    editIds: approval.edits?.map(({ artifactId }) => artifactId),
     comment: decision?.comment && oneLine(decision.comment, 500),
   };
 }
@@ -175,8 +172,12 @@ export async function DecisionPanel({ view, approval }: Props): Promise<ReactNod
       ? 'You have approved. Someone else must too.'
       : undefined);
   const gates = currentGates(view.gates);
-  const approvedUpTo = lastApproved(view, approval)?.seq ?? 0;
-  const artifacts = currentArtifacts(view.artifacts).filter(({ seq }) => seq > approvedUpTo);
+  const { documents, others: artifacts } = reviewedArtifacts(view, approval);
+  const edits = (approval.edits ?? []).map(({ artifactId, by, path, userId }) => ({
+    artifactId,
+    words: `${nameOf(by)} edited ${path}`,
+    isMine: userId === access.user.id,
+  }));
   const lineComments = view.comments.filter(
     ({ approvalId, anchor }) => anchor && approvalId === approval.id,
   );
@@ -202,7 +203,21 @@ export async function DecisionPanel({ view, approval }: Props): Promise<ReactNod
       </div>
       <ReviewConcerns view={view} approval={approval} />
       <Asked view={view} approval={approval} />
-      <FlaggedDiff view={view} approval={approval} />
+      {documents.length > 0 && (
+        <Part title="Documents">
+          <div className="flex flex-col gap-3 px-4 pt-1 pb-2">
+            {documents.map((document) => (
+              <DocumentCard
+                key={document.artifact.path}
+                {...document}
+                checkpointId={approval.checkpointId}
+                votes={tally.counted.length}
+              />
+            ))}
+          </div>
+        </Part>
+      )}
+      <FlaggedDiff view={view} approval={approval} documents={documents} />
       {gates.length > 0 && (
         <Part title="Gates">
           <GateList gates={gates} run={run} />
@@ -218,7 +233,7 @@ export async function DecisionPanel({ view, approval }: Props): Promise<ReactNod
           <p className="font-semibold wrap-anywhere">Your answer on {pauseOf(approval).name}</p>
           <GateSummary gates={gates} run={run} />
           <WhileOpen>
-            <Votes {...tally} required={rule.required} />
+            <Votes {...tally} required={rule.required} edits={approval.edits} />
           </WhileOpen>
         </div>
         {mayWrite ? (
@@ -226,6 +241,7 @@ export async function DecisionPanel({ view, approval }: Props): Promise<ReactNod
             ways={waysBackFromPause(run, approval)}
             obstacle={obstacle}
             lineComments={lineComments.length}
+            edits={edits}
           />
         ) : (
           <div className="flex flex-col gap-2">

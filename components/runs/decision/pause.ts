@@ -9,6 +9,8 @@ export interface Pause {
   /** Who answered and how, once it is no longer open. */
   outcome?: string;
   comment?: string;
+  /** The versions that its reviewers saved. */
+  editIds?: string[];
 }
 
 /** The one pause that a panel is about, for as long as it is on the page. */

@@ -4,6 +4,7 @@ import clsx from 'clsx';
 import { Maximize2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { CheckpointDiff } from '@/components/diff/checkpoint-diff';
+import type { DocumentsAbove } from '@/components/diff/review';
 import { ButtonLink } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
 import type { Range } from '@/lib/domain/review';
@@ -16,6 +17,7 @@ interface DiffProps {
   runId: string;
   approvalId?: string;
   flagged?: string[];
+  documents?: DocumentsAbove;
 }
 
 export function RangeDiff({
@@ -29,10 +31,10 @@ export function RangeDiff({
 }
 
 /** An approval's diff, with a choice of where it starts. */
-export function ReviewDiff({ flagged }: Pick<DiffProps, 'flagged'>): ReactNode {
+export function ReviewDiff(shown: Pick<DiffProps, 'flagged' | 'documents'>): ReactNode {
   const { project, runId, pause } = usePause();
   const { scopes, scope, choose } = useScope();
-  const diff = { project, runId, flagged, approvalId: pause.outcome ? undefined : pause.id };
+  const diff = { project, runId, ...shown, approvalId: pause.outcome ? undefined : pause.id };
   return (
     <div className="flex flex-col gap-2 border-t px-4 py-3">
       <div className="flex flex-wrap items-center gap-x-3 gap-y-2">

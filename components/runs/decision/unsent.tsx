@@ -4,11 +4,13 @@ import { commentOnRun } from '@/app/[project]/runs/actions';
 import { CommentForm } from '@/components/diff/comments';
 import { placeOf, useLineDrafts } from '@/components/diff/line-drafts';
 import { Button } from '@/components/ui/button';
+import { CopyButton } from '@/components/ui/copy-button';
 import { useDraftField, useDraftStore } from '@/components/ui/drafts';
 import { Field, Textarea } from '@/components/ui/field';
 import { ErrorNotice } from '@/components/ui/notice';
 import { useAction } from '@/components/ui/use-action';
 import { useKeys } from '@/components/ui/use-keys';
+import { editKey, isChanged, useEditDrafts } from '../documents/edit-drafts';
 import { commentKey, type HeldPause, type Pause } from './pause';
 
 type Props = Pick<HeldPause, 'project' | 'runId' | 'pause'>;
@@ -73,6 +75,25 @@ export function UnsentComment({ current, ...props }: Props & { current?: Pause }
       </div>
     </div>
   );
+}
+
+export function UnsavedEdits({ pause }: Pick<Props, 'pause'>): ReactNode {
+  const store = useDraftStore();
+  return useEditDrafts(pause.id)
+    .filter((draft) => isChanged(draft) && !pause.editIds?.includes(draft.key))
+    .map(({ path, text }) => (
+      <div key={path} className="flex flex-col gap-2 rounded-lg border bg-surface p-3">
+        <Field label={`Your unsaved edit of ${path}`} hint={`${pause.outcome} without it.`}>
+          <Textarea readOnly rows={6} className="font-mono" value={text} />
+        </Field>
+        <div className="flex items-center justify-end gap-2">
+          <CopyButton text={text} label="Copy your text" />
+          <Button size="sm" onClick={() => store.set(editKey(pause.id, path), undefined)}>
+            Discard
+          </Button>
+        </div>
+      </div>
+    ));
 }
 
 export function UnsentLineComments({

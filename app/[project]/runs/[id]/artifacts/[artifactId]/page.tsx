@@ -3,6 +3,7 @@ import type { Metadata } from 'next';
 import { notFound } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { ArtifactDownload, ArtifactPreview } from '@/components/runs/artifacts/artifact-preview';
+import { EditDiff } from '@/components/runs/documents/edit-diff';
 import { artifactHref, runHref } from '@/components/runs/links';
 import { missingRun } from '@/components/runs/missing-run';
 import { titleOf } from '@/components/runs/wording';
@@ -30,6 +31,7 @@ export default async function ArtifactPage({
   const artifacts = await streamRecords(project.id, 'artifact', run.id);
   const artifact = artifacts.find((each) => each.id === artifactId) ?? notFound();
   const versions = artifacts.filter(({ path }) => path === artifact.path);
+  const replaced = versions.find((each) => each.id === artifact.edit?.replaces);
   const href = runHref(slug, run.id);
 
   return (
@@ -43,7 +45,7 @@ export default async function ArtifactPage({
         title={artifact.path}
         description={
           <>
-            {formatBytes(artifact.bytes)}, saved{' '}
+            {formatBytes(artifact.bytes)}, {replaced ? 'edited' : 'saved'}{' '}
             {artifact.stage ? `by “${artifact.stage}”` : `by ${nameOf(artifact.by)}`}{' '}
             <Time at={artifact.at} />
           </>
@@ -63,6 +65,11 @@ export default async function ArtifactPage({
             </Link>
           ))}
         </nav>
+      )}
+      {replaced && (
+        <Card flush title={`What ${nameOf(artifact.by)} changed`}>
+          <EditDiff project={slug} before={replaced} after={artifact} />
+        </Card>
       )}
       <Card flush>
         <ArtifactPreview project={slug} artifact={artifact} />
