@@ -1,11 +1,10 @@
 // Answers `waypost verify`. A run's own list of its paths only says where to look: a false one can
 // hide an approval, or a run, but can make nothing count as approved.
 import { mergeRule, type RoleOf } from '@/lib/domain/approval-rules';
-import { groupBy } from '@/lib/domain/collections';
 import { footingOf } from '@/lib/domain/concerns/footing';
 import type { RunHistory } from '@/lib/domain/concerns/refused';
 import { personOf } from '@/lib/domain/identity';
-import type { Approval, ApprovalRule, Artifact, Price, Step } from '@/lib/domain/model';
+import type { ApprovalRule, Price, Step } from '@/lib/domain/model';
 import { costOf } from '@/lib/domain/prices';
 import { currentGates } from '@/lib/domain/review';
 import { oneLine } from '@/lib/domain/text';
@@ -15,6 +14,7 @@ import { database, inProject } from '../../store/db';
 import { getRecords, streamRecords } from '../../store/records/read';
 import { describeRule } from '../accounts/approval-rules';
 import { listMembers } from '../accounts/members';
+import { editSteps, withEdits } from './edits';
 import { countingReviews, shortfallOf, type CountingReview } from './reviews';
 import { plainSteps, reviewedSteps } from './steps';
 
@@ -51,47 +51,31 @@ async function runsOf(
   return { ids: [...newest].sort(([, a], [, b]) => b - a).map(([id]) => id), more };
 }
 
-/** What reviewers made of a document in the browser, which the next stage got in place of the file. */
-async function editSteps(projectId: string, { id, stream, edits = [] }: Approval): Promise<Step[]> {
-  const written = edits.filter(({ inWorkspace, via }) => inWorkspace && via === 'web');
-  const artifacts = written.length > 0 ? await streamRecords(projectId, 'artifact', stream) : [];
-  const named = (artifactId?: string): Artifact | undefined =>
-    artifacts.find((artifact) => artifact.id === artifactId);
-  return [...groupBy(written, ({ path }) => path)].flatMap(([path, ofPath]) => {
-    const before = named(named(ofPath[0]?.artifactId)?.edit?.replaces)?.blob;
-    const after = ofPath.at(-1)?.blob;
-    if (!before || !after) return [];
-    const sides = {
-      before: { kind: 'file', hash: before },
-      after: { kind: 'file', hash: after },
-    } as const;
-    return { runId: stream, approvalId: id, shown: 'read', path, ...sides };
-  });
-}
-
 async function approvedSteps(
   projectId: string,
   reviews: readonly CountingReview[],
   paths: ReadonlySet<string>,
 ): Promise<Step[]> {
   const steps: Step[][] = [];
-  for (const { approval, readAt, spans } of reviews.toReversed()) {
+  let lastEdits: Step[] = [];
+  for (const { approval, readAt, spans } of reviews) {
     const { id: approvalId, stream: runId, hashed = [] } = approval;
-    steps.push((await editSteps(projectId, approval)).filter(({ path }) => paths.has(path)));
+    const edits = (await editSteps(projectId, approval)).filter(({ path }) => paths.has(path));
+    const shown: Step[] = [];
     for (const span of spans)
-      steps.push(await reviewedSteps(projectId, span, paths, { approvalId, readAt }));
-    steps.push(
-      hashed
-        .filter(({ path }) => paths.has(path))
-        .map(({ path, before, after }) => ({
-          runId,
-          approvalId,
-          shown: 'hash',
-          path,
-          before,
-          after,
-        })),
-    );
+      shown.push(...(await reviewedSteps(projectId, span, paths, { approvalId, readAt })));
+    const byHash: Step[] = hashed
+      .filter(({ path }) => paths.has(path))
+      .map(({ path, before, after }) => ({
+        runId,
+        approvalId,
+        shown: 'hash',
+        path,
+        before,
+        after,
+      }));
+    steps.unshift(withEdits([...shown, ...byHash], edits, lastEdits));
+    lastEdits = edits;
   }
   return steps.flat();
 }
