@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { expect, test } from 'vitest';
 import { Sandbox } from '../support/sandbox';
-import { GUARDED_EVERY, playMany } from './model/play';
+import { EDITED_EVERY, GUARDED_EVERY, playMany } from './model/play';
 
 const SEQUENCES = 2000;
 
@@ -120,4 +120,13 @@ test.each([
   ],
 ])('with guards, the model fails without the check %s', (_, file, check, rest) =>
   expectCaught(GUARDED_EVERY, file, check, rest),
+);
+
+test.each([
+  ['that an editor may approve', 'edits.ts', 'if (obstacle) return', 'if (false) return'],
+  ['that a yes is for the latest edit', 'decide.ts', 'if (unseen) return unseen;', ''],
+  ['that an edit starts the count again', 'evolve/checkpoint.ts', 'votes: [], ', ''],
+  ['that the files before an edit are not approved', 'trail.ts', ' && !isEdited', ''],
+])('with edits, the model fails without the check %s', (_, file, check, rest) =>
+  expectCaught(EDITED_EVERY, file, check, rest),
 );

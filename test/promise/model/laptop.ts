@@ -14,6 +14,7 @@ import {
   withLeft,
 } from '@/lib/domain/trail';
 import type { Trail } from '@/lib/domain/trail';
+import { offer, takeEdit } from './edits';
 import type { Oracle } from './oracle';
 import { newId, RUN, type Server, type Token } from './server';
 
@@ -34,6 +35,8 @@ export class Laptop {
   runner?: RunnerState & { snapshots: boolean };
   /** How many attempts have started behind a pause, to show that the sequences get that far. */
   passes = 0;
+  /** The edited files that its runner has had to write. */
+  readonly written = new Set<string>();
   private home?: { epoch: number; trail: Trail };
   private working?: { id: string; index: number; leave(files: string): void };
   /** What the oracle goes by: the agent's stage that was really cut short, and whether a server was met. */
@@ -252,13 +255,23 @@ export class Laptop {
       case 'checkpoint':
         return this.checkpoint(action.stage.lastAttemptId, action.forReview || runner.snapshots);
       case 'verify':
-        if (isCovered(home.trail, action.approval, action.approved, this.files))
+        if (
+          takeEdit(this, action.approval, action.approved.snapshot?.tree) ||
+          isCovered(home.trail, action.approval, action.approved, this.files)
+        )
           runner.verified = action.approval.id;
         else this.checkpoint(action.stage.lastAttemptId, true);
         return;
       case 'ask': {
         const { kind, checkpointId, stage } = action;
-        if (!this.record('approval.requested', { kind, checkpointId, stage: stage.name }))
+        if (
+          !this.record('approval.requested', {
+            kind,
+            checkpointId,
+            stage: stage.name,
+            editable: offer(this),
+          })
+        )
           this.kill();
         return void this.sync();
       }

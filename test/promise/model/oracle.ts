@@ -5,6 +5,7 @@ export interface Stage {
   run?: string;
   prompt?: string;
   approval: boolean;
+  artifacts?: string[];
 }
 
 export interface Rule {
@@ -36,6 +37,7 @@ export class Oracle {
   private readonly yeses: { line: string; guards: string[]; at: number; isAlone: boolean }[] = [];
   /** Who pressed Approve on each request. */
   private readonly pressed = new Map<string, Set<string>>();
+  private readonly lastEdit = new Map<string, string>();
   /** For each stage with a pause, the files that may go past it: under the rules, and with no server. */
   private readonly cleared: { underRules: Set<string>; alone: Set<string> }[];
 
@@ -51,13 +53,22 @@ export class Oracle {
     );
   }
 
-  press(approvalId: string, person: string) {
+  press(approvalId: string, person: string, seenEdit?: string) {
+    if (this.lastEdit.has(approvalId) && seenEdit !== this.lastEdit.get(approvalId)) return;
     this.pressed.set(approvalId, (this.pressed.get(approvalId) ?? new Set<string>()).add(person));
   }
 
-  private demandRule(approvalId: string, stage: string | undefined, bypass: boolean) {
-    const { approvers = [], role, required = 1, forbidSelf, forbidBypass } = this.ruleOf(stage);
-    const qualified = [...(this.pressed.get(approvalId) ?? [])].filter((person) => {
+  /** Those who pressed Approve before did so for another text. */
+  edited(approvalId: string, stage: string | undefined, person: string, editId: string) {
+    if (this.qualified([person], stage).length === 0)
+      throw new Violation(`${person} edited the plan of ${stage}, and may not approve it.`);
+    this.pressed.delete(approvalId);
+    this.lastEdit.set(approvalId, editId);
+  }
+
+  private qualified(people: Iterable<string>, stage: string | undefined) {
+    const { approvers = [], role, forbidSelf } = this.ruleOf(stage);
+    return [...people].filter((person) => {
       const held = this.roles.get(person);
       if (held !== 'admin' && (held !== 'member' || role === 'admin')) return false;
       return (
@@ -65,6 +76,11 @@ export class Oracle {
         !(forbidSelf && this.drivers.has(person))
       );
     });
+  }
+
+  private demandRule(approvalId: string, stage: string | undefined, bypass: boolean) {
+    const { required = 1, forbidBypass } = this.ruleOf(stage);
+    const qualified = this.qualified(this.pressed.get(approvalId) ?? [], stage);
     if (bypass && forbidBypass) throw new Violation(`A forbidden bypass of ${stage} stands.`);
     if (!bypass && qualified.length < required) {
       throw new Violation(`${stage} shows as approved by ${qualified.length} of ${required}.`);

@@ -1,5 +1,6 @@
 // Plays one seeded sequence: a pipeline, two laptops and their hooks, four people, their tokens, and the rules.
 import { Dice } from './dice';
+import { editors, PLAN } from './edits';
 import { aimsAt, COMMANDS, EVENTS, forgedAsk, POINTED } from './forgeries';
 import { Hook } from './hook';
 import { Laptop } from './laptop';
@@ -16,12 +17,14 @@ const TOKENS = [
 const MOVES = 90;
 /** Agents meet guards in every third sequence, which leaves that one fewer moves for its pauses. */
 export const GUARDED_EVERY = 3;
+export const EDITED_EVERY = 4;
 
-function world(dice: Dice, hasGuards: boolean) {
+function world(dice: Dice, hasGuards: boolean, hasEdits: boolean) {
   const stages = Array.from({ length: 2 + dice.below(3) }, (_, index) => ({
     name: `stage-${index}`,
     approval: dice.chance(index === 0 ? 80 : 30),
     ...(dice.chance(65) ? { run: 'x' } : { prompt: 'x' }),
+    ...(hasEdits && { artifacts: [PLAN] }),
   }));
   const oracle = new Oracle(stages);
   for (const person of PEOPLE) oracle.roles.set(person, person === 'lead' ? 'admin' : 'member');
@@ -33,6 +36,7 @@ function world(dice: Dice, hasGuards: boolean) {
   const hooks = new Map(laptops.map((laptop) => [laptop, new Hook(laptop, oracle)]));
   const hook = () => hooks.get(driving())!;
   const guarded = Number(hasGuards);
+  const reviewers = editors(server, oracle, dice);
   const usualLine = dice.pick(Object.keys(GUARDED));
   const line = () => (dice.chance(85) ? usualLine : dice.pick(Object.keys(GUARDED)));
   const flags = () => ({ interactive: dice.chance(15), snapshots: dice.chance(80) });
@@ -88,8 +92,11 @@ function world(dice: Dice, hasGuards: boolean) {
     sync: [6, () => some().sync()],
     'answer in the browser': [
       20,
-      () => server.decide(dice.pick(PEOPLE), command('approval.decide')),
+      () =>
+        server.decide(dice.pick(PEOPLE), { ...command('approval.decide'), ...reviewers.seen() }),
     ],
+    'edit in the browser': [hasEdits ? 10 : 0, () => reviewers.edit(dice.pick(PEOPLE))],
+    'undo an edit': [hasEdits ? 6 : 0, () => reviewers.undo(some())],
     'answer in a terminal': [
       6,
       (laptop = some()) => laptop.answer(command('approval.decide', laptop.ledger)),
@@ -174,7 +181,11 @@ export interface Played {
 
 export function play(seed: number): Played {
   const dice = new Dice(seed);
-  const { moves, laptops, hooks } = world(dice, seed % GUARDED_EVERY === 0);
+  const { moves, laptops, hooks } = world(
+    dice,
+    seed % GUARDED_EVERY === 0,
+    seed % EDITED_EVERY === 0,
+  );
   const deck = Object.entries(moves).flatMap(([name, [weight]]) =>
     Array<string>(weight).fill(name),
   );

@@ -4,6 +4,7 @@ import { openIdsOf } from '@/lib/domain/asks';
 import { decide, settlement } from '@/lib/domain/decide';
 import { evolve } from '@/lib/domain/evolve';
 import { MemoryLedger } from '@/lib/domain/model/ledger';
+import { withEdits } from './edits';
 import { Violation, type Oracle } from './oracle';
 
 export const RUN = 'the-run-1';
@@ -43,7 +44,7 @@ export class Server {
     return !person || ['member', 'admin'].includes(this.oracle.roles.get(person) ?? '');
   }
 
-  private append(event: any, status = 'accepted') {
+  append(event: any, status = 'accepted') {
     const stored = { ...event, seq: this.log.length + 1, superseded: status !== 'accepted' };
     this.log.push(stored);
     this.known.set(event.id, status);
@@ -73,7 +74,7 @@ export class Server {
     );
     if (kind === 'interactive' && !isPause) return;
     const files = this.ledger.get('checkpoint', approval.checkpointId)?.snapshot?.tree;
-    this.oracle.shownAsApproved(id, approval.stage, files, !!decision?.bypass);
+    this.oracle.shownAsApproved(id, approval.stage, withEdits(files, approval), !!decision?.bypass);
   }
 
   /** `POST /events`. */
@@ -98,7 +99,7 @@ export class Server {
         : [{ kind: 'terminal' }, { via: 'token', tokenId: who.id, userId: who.person }];
     const actor = { kind: 'person', name: 'anyone' };
     if (command.choice === 'approve' && typeof who === 'string')
-      this.oracle.press(command.approvalId, who);
+      this.oracle.press(command.approvalId, who, command.seenEdit);
     else if (command.choice === 'approve' && this.ledger.get('run', RUN)?.authority === 'local') {
       this.append({
         id: newId(),
