@@ -32,6 +32,7 @@ const GROUPS: Record<string, [names: string, load: () => Promise<CommandModule>]
   'Coding agents:': [
     ['connect disconnect', () => import('./commands/connect')],
     ['tell', () => import('./commands/tell')],
+    ['prompts', () => import('./commands/prompts')],
     ['hook', () => import('./commands/hook')],
     ['mcp', () => import('./commands/mcp')],
     ['doctor', () => import('./commands/doctor')],

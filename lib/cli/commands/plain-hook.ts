@@ -1,7 +1,9 @@
 // `waypost hook`, apart from its command so that it can start without the argument parser.
 import { WaypostError } from '@/lib/domain/errors';
-import { runHook } from '@/lib/local/agents/hooks';
+import { runHook, type HookOptions } from '@/lib/local/agents/hooks';
 import { logFault } from '@/lib/local/agents/hooks/fault-log';
+import { fieldsOf } from '@/lib/local/agents/hooks/fields';
+import { waypostHome } from '@/lib/local/store/workspace/home';
 import type { GlobalOptions } from '../terminal/context';
 
 const INPUT_WAIT_MS = 2000;
@@ -34,6 +36,12 @@ function readPayload(): Promise<unknown> {
   });
 }
 
+async function answerFromWeb(agent: string, payload: unknown, where: HookOptions): Promise<string> {
+  const { sendsPrompts } = await import('@/lib/local/store/workspace/web-prompts');
+  if (!sendsPrompts(waypostHome(process.env))) return '';
+  return (await import('@/lib/local/agents/hooks/prompts')).offerPrompt(agent, payload, where);
+}
+
 export async function hook(agent: string, options: GlobalOptions = {}): Promise<void> {
   const giveUp = (error: unknown): never => {
     logFault(process.env, { folder: process.cwd(), source: agent }, error);
@@ -41,8 +49,14 @@ export async function hook(agent: string, options: GlobalOptions = {}): Promise<
   };
   process.on('uncaughtException', giveUp);
   const late = new Error(`The hook did not finish in ${DEADLINE_MS / 1000} seconds.`);
-  setTimeout(giveUp, DEADLINE_MS, late).unref();
+  const deadline = setTimeout(giveUp, DEADLINE_MS, late).unref();
 
-  const reply = await runHook(agent, readPayload, { dir: options.workspace, by: options.by });
+  let payload: unknown;
+  const where = { dir: options.workspace, by: options.by };
+  let reply = await runHook(agent, async () => (payload = await readPayload()), where);
+  if (!reply && fieldsOf(payload).hook_event_name === 'PermissionRequest') {
+    clearTimeout(deadline);
+    reply = await answerFromWeb(agent, payload, where).catch(giveUp);
+  }
   if (reply) process.stdout.write(reply);
 }

@@ -1,9 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
+import { plainText } from '@/lib/domain/text';
 import { AgentSandbox } from './agent-sandbox';
 import type { RealClient } from './model-apis';
 import { isolateClients } from './real-clients';
@@ -53,6 +54,34 @@ export class ClientSandbox extends AgentSandbox {
   async connect(name: RealClient) {
     await this.ok(['connect', name]);
     if (name === 'codex') await this.trustCodexHooks();
+  }
+
+  /** Starts Claude Code on a pseudo-terminal, past its first-run questions, with one prompt. */
+  sitAtClaude() {
+    const firstRun = {
+      hasCompletedOnboarding: true,
+      theme: 'dark',
+      customApiKeyResponses: { approved: [this.clientEnv.ANTHROPIC_API_KEY], rejected: [] },
+      projects: { [this.root]: { hasTrustDialogAccepted: true } },
+    };
+    writeFileSync(join(this.clientEnv.HOME, '.claude.json'), JSON.stringify(firstRun));
+    const command = 'exec claude --permission-mode default --strict-mcp-config go';
+    const args =
+      process.platform === 'linux'
+        ? ['-qefc', command, '/dev/null']
+        : ['-q', '/dev/null', 'sh', '-c', command];
+    const env = { ...this.clientEnv, TERM: 'xterm', LANG: 'C.UTF-8' } as any;
+    const child = spawn('/usr/bin/script', args, { cwd: this.root, env });
+    let printed = '';
+    child.stdout.setEncoding('utf8').on('data', (part) => (printed += part));
+    return {
+      /** With no spaces, since it moves the cursor in their place. */
+      screen: () => plainText(printed).replace(/\s+/g, ''),
+      type: (keys: string) => void child.stdin.write(keys),
+      async close() {
+        if (child.kill('SIGKILL')) await once(child, 'exit');
+      },
+    };
   }
 
   /** Gives a client one prompt. When `killWhen` settles, it is killed with its process group. */

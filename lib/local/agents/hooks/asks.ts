@@ -7,6 +7,8 @@ import { childrenOf } from '../../system/process-facts';
 import type { Conversation, OpenAsk } from '../../work/sessions/conversations';
 import { kept, type Sitting } from './sitting';
 
+export const OUTLIVED = 'The prompt was closed in the terminal.';
+
 /** A client quotes a command in its own way, which leaves these as they are. */
 const wordsIn = (line: string): string[] => line.match(/[\w./-]+/g) ?? [];
 
@@ -31,6 +33,14 @@ export function closeAsk({ conversation }: Sitting, subagent?: string, tool?: st
   conversation.asks = conversation.asks?.filter(
     ({ ask, subagent: whose }) => whose !== subagent || (tool && ask.tool && ask.tool !== tool),
   );
+}
+
+/** At the end of a turn, a prompt on the web is one whose hook was killed. */
+export function withdrawPrompts(sitting: Sitting): void {
+  for (const approvalId of sitting.run?.openAskIds ?? []) {
+    if (sitting.workspace.journal.get('approval', approvalId)?.kind === 'prompt')
+      sitting.add('approval.withdrawn', { approvalId, reason: OUTLIVED });
+  }
 }
 
 /** Those whose command is running, and may be for half an hour. */

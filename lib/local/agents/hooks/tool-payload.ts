@@ -20,7 +20,7 @@ export interface ToolResult extends CallEnd {
 
 export interface ToolUse extends Pick<ToolCall, 'tool' | 'kind' | 'detail'> {
   id?: string;
-  /** Stands for the input, where there is no id. */
+  /** Stands for the input, where an event has no id. */
   key?: number;
   /** Absolute. */
   files: string[];
@@ -127,7 +127,7 @@ export function readToolUse(
   const detail = kind === 'shell' ? input.command : (input.pattern ?? input.url ?? input.query);
   return {
     id,
-    key: id ? undefined : hashOf(JSON.stringify(input)),
+    key: hashOf(JSON.stringify(input)),
     tool,
     kind,
     detail: text(detail)?.slice(0, RAW_CHARS),

@@ -8,6 +8,7 @@ import { sha256 } from '../../store/journal/blobs';
 import { ensureRun, wasDeleted } from '../../work/sessions/conversation-run';
 import { isBusy, type KnownSubagent } from '../../work/sessions/conversations';
 import { withLocalWords } from '../../work/sessions/turn-words';
+import { withdrawPrompts } from './asks';
 import { saveFiles, takeBaseline, unclosedTurn } from './files';
 import { meter } from './meter';
 import type { Ending, HookEvent } from './payload';
@@ -169,6 +170,7 @@ export async function endTurn(
   }
   conversation.working = false;
   conversation.asks = conversation.asks?.filter(({ subagent }) => subagent);
+  withdrawPrompts(sitting);
   if (!turn) return;
   turn.endedAt = at;
   meter(sitting);

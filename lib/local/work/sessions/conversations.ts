@@ -57,7 +57,7 @@ export interface KnownSubagent {
 /** A call whose result is not known yet. */
 export interface OpenCall extends Pick<ToolCall, 'id' | 'tool' | 'kind' | 'at' | 'subagent'> {
   attemptId: string;
-  /** Stands for its input, where the client gives no id. */
+  /** Stands for its input, for an event that gives no id. */
   key?: number;
   /** It has ended, and only this transcript says how. */
   endsIn?: { transcript: string; test?: TestRun; since: string };
