@@ -25,6 +25,7 @@ export function askOf({ kind, stage, question }: Approval): string {
   if (kind === 'drift') return 'The files changed after they were approved';
   if (kind === 'interactive') return stage ? `Go on after “${stage}”?` : 'Go on?';
   if (kind === 'merge') return 'Review what this branch adds to the approved work';
+  if (kind === 'budget') return `More budget? ${oneLine(question ?? '', 300).replace(/\.$/, '')}`;
   if (kind === 'stage' && stage) return `Review the “${stage}” stage`;
   return oneLine(question ?? '', 140) || 'The agent asks for a decision';
 }
@@ -46,11 +47,14 @@ export function costText(spender: Spender, prices: readonly Price[]): string | u
 /** "Ada approved “plan”", or nothing while the approval is open. */
 export function outcomeOf(approval: Approval): string | undefined {
   const { decision, stage, status } = approval;
-  const what = stage ? ` “${stage}”` : '';
+  const isBudget = approval.kind === 'budget';
+  if (isBudget && status === 'cancelled') return 'The request for more budget was withdrawn';
+  const what = isBudget ? ' more budget' : stage ? ` “${stage}”` : '';
   if (!decision)
     return status === 'cancelled' ? `The request to review${what} was withdrawn` : undefined;
   const name = nameOf(decision.by);
-  if (decision.choice === 'abort') return `${name} aborted the run`;
+  if (decision.choice === 'abort')
+    return `${name} ${isBudget ? 'stopped the run at its budget' : 'aborted the run'}`;
   if (decision.choice === 'request_changes')
     return `${name} requested changes${what && ` to${what}`}${decision.backTo ? `: back to “${decision.backTo}”` : ''}`;
   switch (shortcutOf(approval)) {

@@ -4,7 +4,7 @@ import { Plus } from 'lucide-react';
 import { useId, useState, type ReactNode } from 'react';
 import { saveApprovalRule } from '@/app/[project]/settings/approvals/actions';
 import { Checkbox, Field, Input, Select } from '@/components/ui/field';
-import { MERGE } from '@/lib/domain/approval-rules';
+import { BUDGET, MERGE } from '@/lib/domain/approval-rules';
 import type { ApprovalRule } from '@/lib/domain/model';
 import type { Member } from '@/lib/server/features/accounts/members';
 import { textOf } from './form';
@@ -40,7 +40,10 @@ function RuleFields({ rule, members, stages }: RuleEditorProps): ReactNode {
       {isMerge ? (
         <input type="hidden" name="stage" value={MERGE} />
       ) : (
-        <Field label="Stage" hint="Leave it empty for every stage that has no rule of its own.">
+        <Field
+          label="Stage"
+          hint={`Leave it empty for every stage that has no rule of its own. ${BUDGET} is for granting more budget.`}
+        >
           <Input
             name="stage"
             list={suggestions}
@@ -51,7 +54,7 @@ function RuleFields({ rule, members, stages }: RuleEditorProps): ReactNode {
         </Field>
       )}
       <datalist id={suggestions}>
-        {stages.map((stage) => (
+        {[...stages, BUDGET].map((stage) => (
           <option key={stage} value={stage} />
         ))}
       </datalist>

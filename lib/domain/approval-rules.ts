@@ -1,7 +1,7 @@
 import { isAsk } from './asks';
 import { lastOfEach } from './collections';
 import { nameOf, presentDriver } from './identity';
-import type { Approval, ApprovalRule, Role, Run } from './model';
+import type { Approval, ApprovalRule, Choice, Role, Run } from './model';
 
 const DEFAULT_RULE: ApprovalRule = {
   stage: '*',
@@ -48,11 +48,15 @@ export function bothRules(a: ApprovalRule, b: ApprovalRule): ApprovalRule {
 /** The name of the rule that an approval must meet to count at the merge. */
 export const MERGE = '(merge)';
 
+/** The name of the rule for who may grant a run more budget. */
+export const BUDGET = '(budget)';
+
 /**
  * With no rule of that name, the strictest of all in every respect, since a laptop chooses what a
  * stage is called. Where rules name too few of the same people, anyone whom one names will do.
  */
-export function mergeRule(rules: readonly ApprovalRule[]): ApprovalRule {
+export function mergeRule(projectRules: readonly ApprovalRule[]): ApprovalRule {
+  const rules = projectRules.filter(({ stage }) => stage !== BUDGET);
   const own = rules.find(({ stage }) => stage === MERGE);
   const all = rules.reduce(bothRules, DEFAULT_RULE);
   const named = [...new Set(rules.flatMap(({ approvers }) => approvers))];
@@ -78,6 +82,7 @@ export function ruleFor(
   if (kind === 'interactive') return DEFAULT_RULE;
   if (kind === 'question' || kind === 'prompt') return { ...DEFAULT_RULE, forbidBypass: true };
   if (kind === 'merge') return mergeRule(rules);
+  if (kind === 'budget') return ruleNamed(rules, BUDGET);
   if (kind !== 'guard') return ruleNamed(rules, stage);
   return (guards ?? ['*']).map((name) => ruleOfGuard(rules, name)).reduce(bothRules);
 }
@@ -120,6 +125,11 @@ export function terminalMayApprove(run: Run, approval: Approval): boolean {
   return run.authority === 'local' || approval.kind === 'interactive';
 }
 
+/** At its budget a run has no work to send back, so any no stops it. */
+export function choiceMeant({ kind }: Pick<Approval, 'kind'>, choice: Choice): Choice {
+  return kind === 'budget' && choice !== 'approve' ? 'abort' : choice;
+}
+
 /** A member's role as it is now. */
 export type RoleOf = (userId: string) => Role | undefined;
 
@@ -160,7 +170,7 @@ export function decidersOf(approval: Pick<Approval, 'votes' | 'decision'>): stri
 
 /** Whether people approved files, signed in. A bypass, a pause of `--interactive` and a terminal's yes are no review. */
 export function isReview({ status, kind, decision }: Approval): boolean {
-  if (kind === 'interactive' || isAsk({ kind })) return false;
+  if (kind === 'interactive' || kind === 'budget' || isAsk({ kind })) return false;
   return status === 'approved' && decision?.via === 'web';
 }
 

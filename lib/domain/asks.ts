@@ -4,7 +4,7 @@ import type { Approval, Run } from './model';
 
 export const ASK_KINDS = ['guard', 'question', 'prompt'] as const satisfies Approval['kind'][];
 
-/** The other kinds: those that pause a run, and are about its files. */
+/** The kinds that pause a run, and are about its files. `budget` pauses one, and is not. */
 export const PAUSE_KINDS = [
   'stage',
   'interactive',
@@ -23,9 +23,14 @@ export function isAsk({ kind }: Pick<Approval, 'kind'>): boolean {
 /** A client's own prompts are many, and concern only its person, so no summary of a run has them. */
 export const TEAM_ASK_KINDS = ['guard', 'question'] as const satisfies Approval['kind'][];
 
-/** The approvals that are about a run's files. */
+/** The approvals that pause a run. */
 export function withoutAsks<A extends Pick<Approval, 'kind'>>(approvals: readonly A[]): A[] {
   return approvals.filter((approval) => !isAsk(approval));
+}
+
+/** The pauses that put a run's files before a person, which one at its budget does not. */
+export function aboutFiles<A extends Pick<Approval, 'kind'>>(approvals: readonly A[]): A[] {
+  return withoutAsks(approvals).filter(({ kind }) => kind !== 'budget');
 }
 
 /** Everything that a person could answer on this run now. */

@@ -1,4 +1,5 @@
 import {
+  choiceMeant,
   hasRole,
   qualifyingVotes,
   ruleFor,
@@ -95,7 +96,7 @@ function whyIncomplete(
 ): Refusal | undefined {
   const { kind, questions = [] } = approval;
   // A no from a phone is one tap.
-  if (choice === 'request_changes' && !isAsk(approval) && !comment?.trim()) {
+  if (choice === 'request_changes' && !isAsk(approval) && kind !== 'budget' && !comment?.trim()) {
     return refuse('invalid', 'A request for changes needs a comment.', 'Say what should change.');
   }
   if (choice !== 'approve') return undefined;
@@ -113,7 +114,7 @@ function whyNotBack(
   { choice, backTo }: CommandOf<'approval.decide'>,
 ): Refusal | undefined {
   if (backTo === undefined) return undefined;
-  if (choice !== 'request_changes' || isAsk(approval) || !run.plan) {
+  if (choice !== 'request_changes' || isAsk(approval) || approval.kind === 'budget' || !run.plan) {
     return refuse('invalid', "Only a request for changes at a pipeline's pause goes to a stage.");
   }
   if (stageForChanges(run, approval, backTo)) return undefined;
@@ -175,7 +176,7 @@ function decideApproval(
       stream: run.id,
       data: {
         approvalId,
-        choice,
+        choice: choiceMeant(approval, choice),
         comment,
         ...(answers && { answers }),
         ...(backTo && { backTo }),

@@ -113,7 +113,7 @@ export const POLICY: { [T in EventType]: Policy<T> } = {
     writer: 'owner',
     when: mayStartAttempt,
     fields: {
-      ...exact('stage', 'phase', 'step', 'turn', 'reason', 'agent', 'reflogStart'),
+      ...exact('stage', 'phase', 'step', 'turn', 'reason', 'agent', 'reflogStart', 'budgeted'),
       ...text('summary', 'input'),
     },
   },

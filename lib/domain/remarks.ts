@@ -1,5 +1,5 @@
 // What people say about a run's work, and whether it has reached an agent.
-import { withoutAsks } from './asks';
+import { aboutFiles, withoutAsks } from './asks';
 import { nameOf } from './identity';
 import type { Approval, Attempt, Choice, CommandOf, Comment, Credit } from './model';
 import type { Draft, EventData, LedgerReader, Run, Stage } from './model';
@@ -46,7 +46,7 @@ export function belongsTo({ approvalId, anchor }: Comment, approval: Approval): 
 /** Nothing for a plain note, which is for people. */
 export function remarkOfComment(comment: Comment, { approvals }: Said): Remark | undefined {
   const { id, seq, by, body, anchor, via, toAgent: isMessage, heardAt } = comment;
-  const approval = withoutAsks(approvals).findLast((each) => belongsTo(comment, each));
+  const approval = aboutFiles(approvals).findLast((each) => belongsTo(comment, each));
   if (!approval && !isMessage && !(anchor && via === 'web')) return undefined;
   const place = placeOfComment(comment);
   return { from: 'commentIds', id, seq, by, body, place, approval, isMessage, heardAt };
@@ -102,7 +102,8 @@ const WITH: Record<Choice, string> = {
 export function listRemarks(remarks: readonly Remark[]): string {
   return remarks
     .map(({ by, body, choice, place, approval, isMessage }) => {
-      const work = approval?.stage ? `"${approval.stage}"` : 'the work';
+      const unnamed = approval?.kind === 'budget' ? 'more budget' : 'the work';
+      const work = approval?.stage ? `"${approval.stage}"` : unnamed;
       const about = choice ? `, ${WITH[choice]} ${work}` : place ? `, on ${place}` : '';
       const words = body.trim().replace(/\r\n?|\n/g, '\n  ');
       const sender = isMessage && by.kind === 'agent' ? ' (an agent)' : '';
@@ -126,7 +127,7 @@ export function commentOfIdleAnswer(
   ledger: LedgerReader,
   { key, approvalId, comment }: CommandOf<'approval.decide'>,
 ): (Draft & { id: string }) | undefined {
-  const [approval] = withoutAsks([ledger.get('approval', approvalId) ?? []].flat());
+  const [approval] = aboutFiles([ledger.get('approval', approvalId) ?? []].flat());
   const body = comment?.trim();
   if (!approval || !body) return undefined;
   const data = { subject: 'run', body, approvalId } as const;

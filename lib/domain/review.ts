@@ -1,6 +1,6 @@
 // Which part of a run's work is put before a person.
 import { hasRole, isReview, qualifyingVotes, type RoleOf, type Vote } from './approval-rules';
-import { withoutAsks } from './asks';
+import { aboutFiles } from './asks';
 import { lastOfEach } from './collections';
 import type { Approval, ApprovalRule, Artifact, Attempt, Checkpoint, Gate, Run } from './model';
 
@@ -28,7 +28,7 @@ function filesOf(checkpoints: readonly Checkpoint[], approval: Approval): string
 
 /** The earlier pauses that had files to show. */
 function shownBefore({ checkpoints, approvals }: History, { seq }: Approval): Approval[] {
-  return withoutAsks(approvals).filter(
+  return aboutFiles(approvals).filter(
     (earlier) => earlier.seq < seq && filesOf(checkpoints, earlier),
   );
 }

@@ -33,6 +33,8 @@ export const mayStartAttempt: Condition<EventOf<'attempt.started'>> = (ledger, e
   if (isTurn(event.data) && !isConversation(run)) return 'Only a conversation has turns.';
   if (!isHeldToPlan(run, event)) return undefined;
   const index = indexOf(run, event.data.stage);
+  if (run.plan?.budget && run.plan.stages[index]?.run === undefined && !event.data.budgeted)
+    return 'This run has a budget, which this version of Waypost cannot keep to. Upgrade it.';
   const obstacle = whyNotPast(ledger, run, index < 0 ? Infinity : index);
   // The count of stages that are done is what tells a runner which pause comes next.
   if (obstacle || !hasPauses(run) || index === firstUnfinished(ledger, run)) return obstacle;
@@ -124,6 +126,12 @@ export const mayRequestApproval: Condition<EventOf<'approval.requested'>> = (
   if (kind === 'merge' && run.kind !== 'session') return "A branch's review has no stages.";
   if (kind === 'prompt' && !isConversation(run)) return 'Only a conversation has prompts.';
   if (isAsk(event.data)) return undefined;
+  if (kind === 'budget') {
+    // With a stage, a yes would end that stage's pause.
+    if (run.kind !== 'pipeline' || !run.plan?.budget || stage !== undefined)
+      return 'Only a pipeline with a budget asks for more, and for none of its stages.';
+    return isHeldToPlan(run, event) ? whyNotPast(ledger, run, 0) : undefined;
+  }
   const planned = run.plan?.stages[indexOf(run, stage)];
   if (kind === 'interactive' && (run.kind === 'session' || planned?.approval)) {
     return "This needs an approval under the project's rules, not a pause of --interactive.";

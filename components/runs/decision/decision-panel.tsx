@@ -6,7 +6,7 @@ import { Notice } from '@/components/ui/notice';
 import { Status } from '@/components/ui/status';
 import { Time } from '@/components/ui/time';
 import { ruleFor, shortcutOf, whyNotApprover } from '@/lib/domain/approval-rules';
-import { withoutAsks } from '@/lib/domain/asks';
+import { aboutFiles } from '@/lib/domain/asks';
 import { waysBackFromPause } from '@/lib/domain/going-back';
 import { nameOf } from '@/lib/domain/identity';
 import type { Approval, Gate, Run } from '@/lib/domain/model';
@@ -16,6 +16,7 @@ import { currentGates, isStale, tallyOf } from '@/lib/domain/review';
 import { oneLine, plainText, plural } from '@/lib/domain/text';
 import { listMembers } from '@/lib/server/features/accounts/members';
 import { ArtifactList } from '../artifacts/artifact-list';
+import { BudgetPanel } from '../budget/budget-panel';
 import { ReviewConcerns } from '../concerns/review-concerns';
 import { DocumentCard } from '../documents/document-card';
 import { reviewedArtifacts } from '../documents/reviewed';
@@ -68,7 +69,7 @@ function Asked({ view, approval }: Props): ReactNode {
   );
   const feedback = (before?.status === 'changes_requested' ? before : sentBack)?.decision;
   // A pause after a command is about the agent's work before it.
-  const lastPause = withoutAsks(approvals).findLast(({ seq }) => seq < approval.seq)?.seq ?? 0;
+  const lastPause = aboutFiles(approvals).findLast(({ seq }) => seq < approval.seq)?.seq ?? 0;
   const agents = attempts.findLast(
     ({ seq, provider }) => provider && seq > lastPause && seq < approval.seq,
   );
@@ -171,6 +172,12 @@ export async function DecisionPanel({ view, approval }: Props): Promise<ReactNod
     (voted && tally.counted.length < rule.required
       ? 'You have approved. Someone else must too.'
       : undefined);
+  if (approval.kind === 'budget') {
+    const votes = <Votes {...tally} required={rule.required} />;
+    return (
+      <BudgetPanel {...{ view, approval, obstacle, votes }} listener={<Listener view={view} />} />
+    );
+  }
   const gates = currentGates(view.gates);
   const { documents, others: artifacts } = reviewedArtifacts(view, approval);
   const edits = (approval.edits ?? []).map(({ artifactId, by, path, userId }) => ({

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { choiceMeant } from '@/lib/domain/approval-rules';
 import { isAsk } from '@/lib/domain/asks';
 import { WaypostError } from '@/lib/domain/errors';
 import { stageForChanges } from '@/lib/domain/going-back';
@@ -47,11 +48,12 @@ async function decide(
   const run = await findRun(workspace, reference, 'act');
   const wanted = { ...answer, stage, id: approvalId };
   // A no to an ask needs no reason.
-  if (!run.openAskIds) demandFeedback(answer);
+  if (!run.openAskIds && !run.plan?.budget) demandFeedback(answer);
   const approval = openApprovalOf(workspace, run, wanted);
   if (isAsk(approval))
     return decideAsk(context, { run, ask: approval, isNamed: approvalId !== undefined }, answer);
-  demandFeedback(answer);
+  const isBudget = approval.kind === 'budget';
+  if (!isBudget) demandFeedback(answer);
   const hasRunner = isLocked(runnerLockPath(workspace, run.id));
   const named = answer.backTo && (stageTyped(run, answer.backTo) ?? answer.backTo);
   const outcome = await answerApproval(workspace, approval, { ...answer, backTo: named });
@@ -64,7 +66,7 @@ async function decide(
       `The server has not confirmed this. An answer that reached it first will stand. ${outcome.why}`,
     );
 
-  const { choice } = answer;
+  const choice = choiceMeant(approval, answer.choice);
   const backTo = choice === 'request_changes' ? stageForChanges(run, approval, named) : undefined;
   const warning = backTo && !named && noAgentWarning(run, approval);
   if (warning) context.warn(warning);
@@ -73,7 +75,8 @@ async function decide(
   let next = hasRunner ? 'Its runner goes on.' : `Resume with: waypost resume ${id}`;
   if (!hasRunner && hasWorkerHere(workspace)) next = 'The worker carries it on.';
   if (run.owner !== workspace.id) next = `It takes effect on ${oneLine(run.machine)}.`;
-  const what = approval.stage ? oneLine(approval.stage) : 'the request';
+  const ofBudget = choice === 'approve' ? 'more budget' : 'its budget';
+  const what = isBudget ? ofBudget : oneLine(approval.stage ?? 'the request');
   const goesOn = choice !== 'abort' && run.kind === 'pipeline';
   const status = workspace.journal.get('run', run.id)?.status;
   context.result(

@@ -63,7 +63,9 @@ function howToAnswer(run: HeldRun, record: Run): string[] {
   const page = runPageUrl(run.workspace, run.id) ?? "the project's dashboard";
   return [
     `  Approve:     ${terminalMayApprove(record, approval) ? `waypost approve ${id}` : page}`,
-    `  Send back:   waypost reject ${id} --comment "what should change"`,
+    approval.kind === 'budget'
+      ? `  Stop it:     waypost reject ${id}`
+      : `  Send back:   waypost reject ${id} --comment "what should change"`,
   ];
 }
 
@@ -162,7 +164,7 @@ export async function operate(
   };
   let flagged: string | undefined;
   const flag = async (approval: Approval | undefined): Promise<void> => {
-    if (!approval || approval.id === flagged) return;
+    if (!approval || approval.id === flagged || approval.kind === 'budget') return;
     flagged = approval.id;
     const { reviewLines } = await import('./review-lines');
     for (const line of await reviewLines(workspace, approval, display.paint)) display.say(line);

@@ -78,13 +78,14 @@ async function converse(
   const { workspace } = run;
   const record = readRun(run);
   const url = runPageUrl(workspace, run.id);
-  const ranges = reviewedRanges(run, approval);
+  const isBudget = approval.kind === 'budget';
+  const ranges = isBudget ? [] : reviewedRanges(run, approval);
   const mayApprove = record !== undefined && terminalMayApprove(record, approval);
   const offers = [
     mayApprove && 'approve',
     url && 'open',
     ranges.length > 0 && 'diff',
-    'changes',
+    !isBudget && 'changes',
     'abort',
     'quit',
   ].filter(Boolean) as Offer[];
@@ -100,6 +101,7 @@ async function converse(
       if (offer === 'open' && url) openInBrowser(context, url);
       for (const range of offer === 'diff' ? ranges : []) await printDiff(workspace, range);
       if (!offer || offer === 'open' || offer === 'diff') continue;
+      if (isBudget && offer === 'changes') continue;
       const warning = offer === 'changes' && record && noAgentWarning(record, approval);
       if (warning) context.warn(warning);
       const answer = await readAnswer(offer, words, readLine);

@@ -104,10 +104,13 @@ export class RunDisplay {
         return report.checkpoint.snapshot && this.say(listChangedFiles(report.checkpoint.snapshot));
       case 'waiting': {
         const url = runPageUrl(this.run.workspace, this.run.id);
-        const stage = oneLine(report.approval.stage ?? '');
-        return this.say(
-          `${icon('paused', this.paint)} ${this.words.waiting} (${stage})${url ? `: ${url}` : ''}`,
+        const { kind, stage = kind, question = '' } = report.approval;
+        this.say(
+          `${icon('paused', this.paint)} ${this.words.waiting} (${oneLine(stage)})${url ? `: ${url}` : ''}`,
         );
+        if (kind === 'budget')
+          this.say(`  ${oneLine(question)} A yes grants the same budget again.`);
+        return;
       }
       case 'decided':
         return this.decided(report.approval);

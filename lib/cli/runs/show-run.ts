@@ -1,8 +1,9 @@
 import { decidersOf, shortcutWords } from '@/lib/domain/approval-rules';
-import { isAsk, withoutAsks } from '@/lib/domain/asks';
+import { aboutFiles, isAsk } from '@/lib/domain/asks';
+import { describeBudget } from '@/lib/domain/budget';
 import { formatAgo, formatBytes, formatDuration } from '@/lib/domain/format';
 import { nameOf, personOf } from '@/lib/domain/identity';
-import type { Cost } from '@/lib/domain/model';
+import type { Budget, Cost } from '@/lib/domain/model';
 import { describeCost, hasCost } from '@/lib/domain/prices';
 import { pullRequestName } from '@/lib/domain/pull-requests';
 import { shortId } from '@/lib/domain/references';
@@ -31,6 +32,17 @@ export interface ShowOptions {
 
 const DECIDED = { approve: 'approved', request_changes: 'changes requested', abort: 'aborted' };
 
+function budgetWords({ approvals }: RunDetail, budget: Budget): string {
+  const asked = approvals.filter(({ kind }) => kind === 'budget');
+  const grants = asked
+    .filter(({ status }) => status === 'approved')
+    .map((approval) => decidersOf(approval) + shortcutWords(approval));
+  return (
+    describeBudget(budget) +
+    (grants.length > 0 ? `, granted again by ${grants.join(', then ')}` : '')
+  );
+}
+
 function facts(run: ShownRun, { folder, worktree }: ShowOptions): string[] {
   const { usage, mode } = run;
   const flags = (['interactive', 'streaming', 'autoContinue'] as const).filter(
@@ -45,11 +57,12 @@ function facts(run: ShownRun, { folder, worktree }: ShowOptions): string[] {
   const took =
     run.endedAt && `, took ${formatDuration(Date.parse(run.endedAt) - Date.parse(run.startedAt))}`;
   const heard = run.activity && !run.endedAt ? `, last active ${formatAgo(run.updatedAt)}` : '';
+  const atBudget = run.approvals.find(({ kind, status }) => kind === 'budget' && status === 'open');
   const rows = {
     Id: run.id,
     Agent: `${run.agent} (${run.kind}${run.name ? ` ${run.name}` : ''})`,
     Status: runStatusWords(run) + heard,
-    Waiting: run.asks && askWords(run.asks),
+    Waiting: run.asks ? askWords(run.asks) : atBudget && `For more budget. ${atBudget.question}`,
     Goal: run.goal !== run.title && run.goal,
     [run.status === 'aborted' ? 'Reason' : 'Error']: run.error,
     Started: `${formatAgo(run.startedAt)} by ${personOf(run)} on ${run.machine}${took ?? ''}`,
@@ -61,6 +74,7 @@ function facts(run: ShownRun, { folder, worktree }: ShowOptions): string[] {
     Mode: flags.join(', ').replace('autoContinue', 'auto-continue'),
     Changes: changeCountWords(run.changes),
     Usage: (usage ?? hasCost(run.cost)) && spent.filter(Boolean).join(', '),
+    Budget: run.budget && budgetWords(run, run.budget),
     Imported: run.source && `from ${run.source.tool}`,
     'Work tree': worktree,
     Folder: folder,
@@ -78,7 +92,7 @@ function attemptNotes(run: RunDetail, attempt: AttemptDetail): string {
     ({ id, attemptId }) => attemptId === attempt.id && !ofAsks.includes(id),
   );
   const artifacts = run.artifacts.filter(({ attemptId }) => attemptId === attempt.id).length;
-  const answers = withoutAsks(run.approvals)
+  const answers = aboutFiles(run.approvals)
     .filter(({ checkpointId }) => checkpoints.some(({ id }) => id === checkpointId))
     .map((approval) => {
       const { decision, status, timedOutAt } = approval;

@@ -1,6 +1,6 @@
 // Another run's work that a person said no to, or has yet to answer, and that is in the files.
 import { letsRunGoOn } from '../approval-rules';
-import { isAsk, withoutAsks } from '../asks';
+import { aboutFiles, isAsk } from '../asks';
 import type { Approval, Checkpoint, Credit, Run } from '../model';
 import { arrivedBetween, pathsIn } from '../own-changes';
 import { hasPauses } from '../pauses';
@@ -42,7 +42,7 @@ export interface FileLists {
 
 /** Whether `other` is as good a yes as the one that `asked` wants. */
 export function clearsRefusal(run: Run, asked: Approval, other: Approval): boolean {
-  if (other.status !== 'approved' || isAsk(other)) return false;
+  if (other.status !== 'approved' || isAsk(other) || other.kind === 'budget') return false;
   if (asked.kind === 'interactive') return true;
   return other.kind !== 'interactive' && !other.decision?.bypass && letsRunGoOn(run, other);
 }
@@ -59,7 +59,7 @@ export function refusalsIn({ run, checkpoints, approvals }: RunHistory): Refusal
     if (from !== first) for (const path of pathsIn(from.snapshot)) arrived.delete(path);
     return { from, to, arrived };
   };
-  const refusals = withoutAsks(approvals).flatMap(
+  const refusals = aboutFiles(approvals).flatMap(
     ({ status, decision, checkpointId }): Refusal[] => {
       const to = saved.find(({ id }) => id === checkpointId);
       const how = status === 'aborted' ? 'aborted' : 'sent back';

@@ -1,3 +1,4 @@
+import { choiceMeant } from '../approval-rules';
 import { isAsk } from '../asks';
 import { stageForChanges } from '../going-back';
 import { creditOf } from '../identity';
@@ -109,9 +110,10 @@ export const approvalReducers: Reducers<Extract<EventType, `approval.${string}`>
   },
 
   'approval.decided'(ledger, event) {
-    const { choice, comment } = event.data;
+    const { comment } = event.data;
     const approval = getIn(ledger, event.stream, 'approval', event.data.approvalId);
     if (approval?.status !== 'open') return;
+    const choice = choiceMeant(approval, event.data.choice);
     const run = ledger.get('run', event.stream);
     const to =
       run && choice === 'request_changes' && stageForChanges(run, approval, event.data.backTo);
@@ -121,7 +123,8 @@ export const approvalReducers: Reducers<Extract<EventType, `approval.${string}`>
       status: STATUS_AFTER[choice],
       decision: {
         ...answer(event),
-        ...pick(event.data, 'choice', 'answers', 'bypass', 'counted'),
+        choice,
+        ...pick(event.data, 'answers', 'bypass', 'counted'),
         ...(backTo && { backTo }),
         ...(isWithoutServer(ledger, event, approval) && {
           withoutServer: true,

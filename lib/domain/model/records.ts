@@ -126,7 +126,7 @@ export const stageSchema = z.object({
 });
 
 export const attemptSchema = z.object({
-  ...runEvents['attempt.started'].shape,
+  ...runEvents['attempt.started'].omit({ budgeted: true }).shape,
   ...runEvents['attempt.finished'].omit({ attemptId: true }).shape,
   ...base,
   status: z.enum(['running', ...v.attemptOutcomeSchema.options]),

@@ -92,6 +92,8 @@ export const runEvents = {
     input: v.text.optional(),
     /** The length of the work tree's reflog: commits from here to `reflogEnd` are the run's. */
     reflogStart: v.count.optional(),
+    /** Its runner has held it against the plan's budget. */
+    budgeted: z.literal(true).optional(),
   }),
   'attempt.updated': z.object({
     attemptId: v.id,

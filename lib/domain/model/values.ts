@@ -70,6 +70,13 @@ export const plannedStageSchema = z.object({
 });
 export type PlannedStage = z.infer<typeof plannedStageSchema>;
 
+/** What a run's agents may spend before a person is asked for more. Whichever runs out first counts. */
+export const budgetSchema = z.object({
+  usd: z.number().positive().optional(),
+  tokens: z.int().positive().optional(),
+});
+export type Budget = z.infer<typeof budgetSchema>;
+
 /** A profile as it stood when the run started. A run never reads its file again. */
 export const planSchema = z.object({
   /** Of the profile's text, to notice that the file has changed. */
@@ -78,6 +85,7 @@ export const planSchema = z.object({
   instructions: text.optional(),
   provider: providerSchema.optional(),
   fallback: z.array(providerSchema).optional(),
+  budget: budgetSchema.optional(),
   stages: z.array(plannedStageSchema).min(1).max(LIMITS.stages),
 });
 export type Plan = z.infer<typeof planSchema>;
@@ -162,11 +170,11 @@ export const checkpointKindSchema = z.enum(['start', 'stage', 'turn', 'manual', 
 
 /**
  * `stage`: a profile's `approval: true`. `interactive`: a pause of `--interactive`. `drift`: the
- * files changed after an approval. `request`: an agent in a session asked. `merge`: `waypost review`. The rest are asks: a
- * guarded call, an agent's question, and its client's own prompt.
+ * files changed after an approval. `request`: an agent in a session asked. `merge`: `waypost review`. `budget`: the
+ * run has spent what its profile allows. The rest are asks: a guarded call, an agent's question, and its client's own prompt.
  */
 export const approvalKindSchema = z.enum([
-  ...(['stage', 'interactive', 'drift', 'request', 'merge'] as const),
+  ...(['stage', 'interactive', 'drift', 'request', 'merge', 'budget'] as const),
   ...(['guard', 'question', 'prompt'] as const),
 ]);
 

@@ -125,7 +125,7 @@ export async function runAsMarkdown(workspace: Workspace, run: Run): Promise<str
     ...section(
       'Approvals',
       ['Stage', 'Decision', 'By', 'Comment'],
-      approvals(PAUSE_KINDS).map((approval) => approvalRow(approval, words)),
+      approvals([...PAUSE_KINDS, 'budget']).map((approval) => approvalRow(approval, words)),
     ),
     ...section(
       'Guarded calls and questions',

@@ -191,6 +191,7 @@ export async function attemptStage(
     reason,
     input: forRecord(resume?.prompt ?? input),
     reflogStart: reflogLength(workspace.root),
+    budgeted: record.plan?.budget && (true as const),
   };
   updateTrail(run, (trail) => ({ ...trail, begun: attemptId }));
   if (!recordFacts(run, { id: attemptId, type: 'attempt.started', data: started }))

@@ -1,5 +1,5 @@
 // A run belongs to the branch on which it left off.
-import { withoutAsks } from '@/lib/domain/asks';
+import { aboutFiles } from '@/lib/domain/asks';
 import { WaypostError } from '@/lib/domain/errors';
 import type { CheckpointGit, Run } from '@/lib/domain/model';
 import { pausesBefore } from '@/lib/domain/pauses';
@@ -45,7 +45,7 @@ export function otherBranch(workspace: Workspace, run: Run): OtherBranch | undef
 /** People who were asked about a run were told its branch. Of an ended session, only files move. */
 export function mayChangeBranch({ journal }: Workspace, run: Run): boolean {
   if (run.kind === 'session' && isFinished(run)) return true;
-  const pauses = withoutAsks(journal.list('approval', { stream: run.id }));
+  const pauses = aboutFiles(journal.list('approval', { stream: run.id }));
   return pauses.every(({ kind }) => kind === 'interactive');
 }
 

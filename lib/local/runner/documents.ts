@@ -2,7 +2,7 @@
 // Each step looks at the files and the records afresh, so after a kill it is simply done again.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { withoutAsks } from '@/lib/domain/asks';
+import { aboutFiles } from '@/lib/domain/asks';
 import { isDeclaredBy } from '@/lib/domain/declared-artifacts';
 import { versionsBefore, wasReplacedAt, whyNotEditable } from '@/lib/domain/edits';
 import { nameOf } from '@/lib/domain/identity';
@@ -195,7 +195,7 @@ async function checkpointEdits(run: HeldRun, approval: Approval): Promise<void> 
 /** Once no pause is open: the browser's edits become files, and this machine's become artifacts. */
 export async function settleDocuments(run: DrivenRun): Promise<void> {
   const { journal } = run.workspace;
-  const last = withoutAsks(journal.list('approval', { stream: run.id })).at(-1);
+  const last = aboutFiles(journal.list('approval', { stream: run.id })).at(-1);
   if (!last) return;
   for (const artifact of hasPauses(run) ? currentArtifacts(versionsOf(run)) : []) {
     const approval = artifact.edit && journal.get('approval', artifact.edit.approvalId);

@@ -16,6 +16,7 @@ import { noteStopped } from '../work/runs/messages';
 import { filesAreApproved, refuseOtherBranch } from './approved-files';
 import { salvageArtifacts } from './artifacts';
 import { attemptStage } from './attempt';
+import { pauseAtBudget } from './budget';
 import { checkpointRun } from './checkpoints';
 import {
   artifactsAreApproved,
@@ -103,6 +104,7 @@ class Runner {
     const { run } = this;
     switch (action.type) {
       case 'attempt':
+        if (action.planned.run === undefined && (await pauseAtBudget(run, record))) return;
         return this.attempt(action, record);
       case 'checkpoint': {
         const { name, lastAttemptId: attemptId } = action.stage;

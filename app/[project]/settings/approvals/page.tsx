@@ -7,7 +7,7 @@ import { Card } from '@/components/ui/card';
 import { ConfirmDialog } from '@/components/ui/confirm-dialog';
 import { Link } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
-import { MERGE } from '@/lib/domain/approval-rules';
+import { BUDGET, MERGE } from '@/lib/domain/approval-rules';
 import { plural } from '@/lib/domain/text';
 import {
   describeRule,
@@ -22,6 +22,8 @@ import type { SettingsProps } from '../props';
 import { removeApprovalRule } from './actions';
 
 export const metadata = { title: 'Approval rules' };
+
+const isOfStage = ({ stage }: { stage: string }): boolean => stage !== '*' && stage !== BUDGET;
 
 export default async function ApprovalRulesPage({ params }: SettingsProps): Promise<ReactNode> {
   const access = await requireProject((await params).project);
@@ -54,8 +56,12 @@ export default async function ApprovalRulesPage({ params }: SettingsProps): Prom
               const eligible = eligibleApprovers(rule, members).length;
               const title = (
                 <>
-                  {rule.stage === '*' ? fallback : `Stage ${rule.stage}`}
-                  {rule.stage !== '*' && stages.length > 0 && !stages.includes(rule.stage) && (
+                  {isOfStage(rule)
+                    ? `Stage ${rule.stage}`
+                    : rule.stage === '*'
+                      ? fallback
+                      : 'More budget'}
+                  {isOfStage(rule) && stages.length > 0 && !stages.includes(rule.stage) && (
                     <Badge>No recent pause has this name</Badge>
                   )}
                   {eligible < rule.required && (

@@ -3,7 +3,14 @@ import { WaypostError } from '@/lib/domain/errors';
 import type { Plan } from '@/lib/domain/model';
 import { oneLine } from '@/lib/domain/text';
 import { sha256 } from '../../store/journal/blobs';
-import { isMap, profileKeys, profileSchema, providerKeys, stageKeys } from './profile-schema';
+import {
+  budgetKeys,
+  isMap,
+  profileKeys,
+  profileSchema,
+  providerKeys,
+  stageKeys,
+} from './profile-schema';
 import { fold, nearest, resembles } from './spelling';
 import { readYaml, type Path } from './yaml-document';
 
@@ -14,6 +21,7 @@ const NESTED: Record<string, z.ZodObject> = {
   stages: stageKeys,
   provider: providerKeys,
   fallback: providerKeys,
+  budget: budgetKeys,
 };
 const ALIASES = new Map<z.ZodObject, Record<string, string>>([
   [stageKeys, { maxretries: 'retries' }],
@@ -52,7 +60,7 @@ export function parseProfile(text: string, file: string): { plan: Plan; warnings
     throw new WaypostError('invalid', `${where(path)}: ${cause}`, hint);
   }
 
-  /** A warning scrolls by, and these two slips would let work go ahead that nobody meant to. */
+  /** A warning scrolls by, and these slips would let work go ahead that nobody meant to. */
   function passOver(key: string, value: unknown, keys: z.ZodObject, path: Path): void {
     const unknown = `Unknown key ${label(key)}`;
     if (keys !== providerKeys && (/approv/i.test(key) || resembles(key, 'approval'))) {
@@ -68,6 +76,11 @@ export function parseProfile(text: string, file: string): { plan: Plan; warnings
       fail(path, `${unknown}. Did you mean "stages"?`);
     }
     const meant = nearest(key, Object.keys(keys.shape));
+    if (keys === budgetKeys) fail(path, `${unknown}. Did you mean "${meant}"?`);
+    if (resembles(key, 'budget')) {
+      const hint = 'A budget is for the whole run: put "budget:" at the top of the profile.';
+      fail(path, `${unknown}${keys === profileKeys ? '. Did you mean "budget"?' : '.'}`, hint);
+    }
     warnings.push(`${where(path)}: ${unknown} is ignored. Did you mean "${meant}"?`);
   }
 

@@ -103,6 +103,33 @@ const provider = z.unknown().transform((value, ctx): v.Provider => {
   return data ?? z.NEVER;
 });
 
+const DOLLARS = /^\$?(\d{1,9}(?:\.\d{1,6})?)$/;
+const TOKENS = /^(\d[\d_]{0,11}(?:\.\d+)?) ?([km])?$/i;
+const UNIT_TOKENS: Record<string, number> = { k: 1e3, m: 1e6 };
+const aboveZero = z.number().positive('must be above zero.');
+
+export const budgetKeys = z
+  .object(
+    {
+      cost: matching(DOLLARS, 'US dollars, such as 5 or $2.50')
+        .transform((text) => Number(text.replace('$', '')))
+        .pipe(aboveZero),
+      tokens: matching(TOKENS, 'a number of tokens, such as 500k or 2M')
+        .transform((text) => {
+          const [, amount = '', unit = ''] = TOKENS.exec(text) ?? [];
+          const count = Number(amount.replaceAll('_', '')) * (UNIT_TOKENS[unit.toLowerCase()] ?? 1);
+          return Math.min(Math.round(count), Number.MAX_SAFE_INTEGER);
+        })
+        .pipe(aboveZero),
+    },
+    expecting('{ cost: <US dollars> }, { tokens: <a number> } or both'),
+  )
+  .partial();
+
+const budget = budgetKeys.transform(({ cost: usd, tokens }, ctx): v.Budget =>
+  (usd ?? tokens) ? { usd, tokens } : refuse(ctx, 'needs a "cost" or "tokens".'),
+);
+
 /** A key that is added to a planned stage does not compile until a profile can set it. */
 const WORK = {
   run: words(),
@@ -149,6 +176,7 @@ export const profileKeys = z
         .max(LIMITS.stages, `A profile can have at most ${LIMITS.stages} stages.`),
       instructions: words(),
       fallback: listOf(provider),
+      budget,
       ...stageKeys.shape,
       name: z.unknown(),
     },
@@ -188,6 +216,7 @@ export const profileSchema = profileKeys.transform((profile, ctx): Omit<v.Plan, 
     instructions,
     provider,
     fallback,
+    budget,
     name: _n,
     description: _d,
     ...work
@@ -212,5 +241,5 @@ export const profileSchema = profileKeys.transform((profile, ctx): Omit<v.Plan, 
       refuse(ctx, `Stage "${name}" is a prompt, but the profile names no provider.`, hint, ...at);
     }
   });
-  return { instructions, provider, fallback, stages };
+  return { instructions, provider, fallback, budget, stages };
 });

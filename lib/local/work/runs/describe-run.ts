@@ -2,6 +2,7 @@ import type {
   Approval,
   Artifact,
   Attempt,
+  Budget,
   Checkpoint,
   Comment,
   Gate,
@@ -50,6 +51,7 @@ export type AttemptDetail = Omit<Attempt, 'stream' | 'seq'> & {
 export interface RunDetail
   extends RunSummary, Pick<Run, 'commit' | 'mode' | 'usage' | 'unknownCosts' | 'error' | 'source'> {
   url?: string;
+  budget?: Budget;
   commits: NonNullable<Run['commits']>;
   replacedCommits: string[];
   pullRequests: NonNullable<Run['pullRequests']>;
@@ -108,6 +110,7 @@ export function describeRun(workspace: Workspace, run: Run): RunDetail {
     unknownCosts,
     error,
     source,
+    budget: run.plan?.budget,
     url: runPageUrl(workspace, run.id),
     stages,
     rounds: run.rounds && bare(run.rounds),

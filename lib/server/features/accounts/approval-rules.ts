@@ -1,5 +1,5 @@
 // Stores a project's approval rules. `decide` enforces them.
-import { hasRole, MERGE } from '@/lib/domain/approval-rules';
+import { BUDGET, hasRole, MERGE } from '@/lib/domain/approval-rules';
 import { PAUSE_KINDS } from '@/lib/domain/asks';
 import { WaypostError } from '@/lib/domain/errors';
 import { formatDuration } from '@/lib/domain/format';
@@ -13,8 +13,12 @@ import { listMembers, type Member } from './members';
 
 const MAX_RULES = 100;
 
-const scope = (stage: string): string =>
-  stage === MERGE ? 'merges' : stage === '*' ? 'every stage' : `stage ${stage}`;
+const NAMED_SCOPES = new Map([
+  [MERGE, 'merges'],
+  [BUDGET, 'budgets'],
+  ['*', 'every stage'],
+]);
+const scope = (stage: string): string => NAMED_SCOPES.get(stage) ?? `stage ${stage}`;
 
 export function eligibleApprovers(rule: ApprovalRule, members: readonly Member[]): Member[] {
   const isNamed = (id: string): boolean =>

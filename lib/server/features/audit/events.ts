@@ -54,7 +54,8 @@ export function auditEntryFor(event: WaypostEvent, ledger: LedgerReader): Entry 
     if (approval && isAsk(approval)) return askEntry(event, approval, id);
   }
   const pause = (approvalId: string): string => {
-    const stage = ledger.get('approval', approvalId)?.stage;
+    const { kind, stage } = ledger.get('approval', approvalId) ?? {};
+    if (kind === 'budget') return `the budget pause of run ${id}`;
     return `${stage === undefined ? 'a pause' : `stage ${stage}`} of run ${id}`;
   };
   switch (event.type) {

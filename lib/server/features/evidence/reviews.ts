@@ -1,6 +1,6 @@
 // Which of a run's approvals meet the merge rule, and which diffs their reviewers had before them.
 import { isReview, qualifyingVotes, shortcutOf, type RoleOf } from '@/lib/domain/approval-rules';
-import { withoutAsks } from '@/lib/domain/asks';
+import { aboutFiles } from '@/lib/domain/asks';
 import { subjectOf, type Span } from '@/lib/domain/concerns/concerns';
 import { carrierOf } from '@/lib/domain/concerns/footing';
 import type { RunHistory } from '@/lib/domain/concerns/refused';
@@ -69,7 +69,7 @@ export function shortfallOf(
   counting: readonly CountingReview[],
   { rule, roleOf }: { rule: ApprovalRule; roleOf: RoleOf },
 ): string | undefined {
-  const last = withoutAsks(approvals).findLast(({ kind }) => kind !== 'interactive');
+  const last = aboutFiles(approvals).findLast(({ kind }) => kind !== 'interactive');
   if (!last) return 'nobody was asked';
   if (counting.some(({ approval }) => approval === last)) return undefined;
   if (last.status === 'open') return 'it waits for approval';

@@ -38,7 +38,8 @@ const title = (text: string): string => oneLine(text, 200);
 const detail = (text?: string): string | undefined => (text ? oneLine(text, 500) : undefined);
 const label = (text: string): string => oneLine(text, 80);
 const sender = (event: WaypostEvent): string => oneLine(nameOf(creditOf(event)), 160);
-const pause = ({ stage }: Approval): string => (stage ? `stage ${label(stage)}` : 'a checkpoint');
+const pause = ({ kind, stage }: Approval): string =>
+  kind === 'budget' ? 'more budget' : stage ? `stage ${label(stage)}` : 'a checkpoint';
 
 function about(run: Run, approval?: Approval): Omit<Notice, 'topic' | 'summary'> {
   const { id, agent, person, account, branch } = run;
@@ -84,6 +85,8 @@ function waiting(run: Run, approval: Approval): Omit<Notice, 'topic'> {
 function decided(approval: Approval, choice: Choice): string {
   if (isAsk(approval)) return oneLine(`${askOutcome(approval)}: ${askText(approval)}`, 300);
   const who = oneLine(decidersOf(approval), 300);
+  if (approval.kind === 'budget' && choice !== 'approve')
+    return `${who} stopped the run at its budget`;
   switch (shortcutOf(approval)) {
     case 'bypass':
       return `${who} bypassed the approval of ${pause(approval)}`;

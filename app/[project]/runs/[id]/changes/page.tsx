@@ -14,6 +14,7 @@ import { EmptyState } from '@/components/ui/empty-state';
 import { Notice } from '@/components/ui/notice';
 import { Page, PageHeader } from '@/components/ui/page-header';
 import type { Checkpoint } from '@/lib/domain/model';
+import { aboutFiles } from '@/lib/domain/asks';
 import { shortId } from '@/lib/domain/references';
 import { oneLine } from '@/lib/domain/text';
 import { findCheckpoint } from '@/lib/server/features/diffs/summary';
@@ -61,7 +62,7 @@ export default async function ChangesPage(
   if (fromId && !from?.snapshot) notFound();
 
   const open = await getRecords(project.id, 'approval', run.openApprovalIds);
-  const approval = open.find(({ checkpointId }) => checkpointId === to?.id);
+  const approval = aboutFiles(open).find(({ checkpointId }) => checkpointId === to?.id);
   const href = runHref(slug, run.id);
   // Saves within turns are many, and each is a link on its turn.
   const offered = checkpoints.filter(
