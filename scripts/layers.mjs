@@ -6,7 +6,7 @@ export const LAYERS = {
     'model',
     'secrets',
     '.',
-    ['brief', 'concerns', 'diff', 'evolve', 'handoff'],
+    ['brief', 'concerns', 'diff', 'evolve', 'guards', 'handoff'],
     'verify',
   ],
   'lib/local': ['system', 'store', 'snapshots', 'sync', 'work', 'runner', ['worker', 'agents']],
@@ -30,7 +30,7 @@ export const LAYERS = {
     ['brief', 'verify', 'handoffs'],
   ],
   'lib/local/runner': [['profiles', 'providers'], '.'],
-  'lib/local/agents': ['transcripts', ['connect', 'hooks'], 'doctor'],
+  'lib/local/agents': ['transcripts', ['connect', 'hooks'], 'guard', 'doctor'],
   'lib/server': [['.', 'generated'], 'store', 'events', 'features', 'http'],
   'lib/server/store': ['db', ['blobs', 'records']],
   'lib/server/features': [

@@ -1,60 +1,11 @@
-// Whether a stage's `artifacts` name a path, with no files to look at. The server asks this of
-// patterns that a laptop wrote, so no pattern may take long.
+// Whether a stage's `artifacts` name a path.
+import { globNames } from './globs';
 import type { Plan } from './model';
-
-const MOST_ALTERNATIVES = 64;
-
-function withoutBraces(glob: string): string[] {
-  let globs = [glob];
-  for (;;) {
-    const next = globs.flatMap((each) => {
-      const [, head, choices, tail] = /^([^{]*)\{([^{}]*)\}(.*)$/s.exec(each) ?? [];
-      return choices?.includes(',') ? choices.split(',').map((one) => head + one + tail) : each;
-    });
-    if (next.length === globs.length || next.length > MOST_ALTERNATIVES) return globs;
-    globs = next;
-  }
-}
-
-/** The usual walk that goes back only to the last wildcard. */
-function fits(
-  pattern: readonly string[],
-  items: readonly string[],
-  wildcard: string,
-  same: (part: string, item: string) => boolean,
-): boolean {
-  let [p, i, star, from] = [0, 0, -1, 0];
-  while (i < items.length) {
-    const part = pattern[p];
-    if (part === wildcard) [star, from, p] = [p, i, p + 1];
-    else if (part !== undefined && same(part, items[i] ?? '')) [p, i] = [p + 1, i + 1];
-    else if (star < 0) return false;
-    else [p, i] = [star + 1, (from += 1)];
-  }
-  return pattern.slice(p).every((part) => part === wildcard);
-}
-
-function fitsLetter(part: string, letter: string): boolean {
-  const [, not, set] = /^\[([!^]?)(.+)\]$/su.exec(part) ?? [];
-  if (set === undefined) return part === '?' || part === letter;
-  const ranges = [...set.matchAll(/(.)(?:-(.))?/gsu)];
-  return !not === ranges.some(([, low = '', high = low]) => low <= letter && letter <= high);
-}
-
-function names(glob: string, path: string): boolean {
-  const fitsName = (part: string, name: string): boolean =>
-    fits(part.match(/\[[^\][]+\]|./gsu) ?? [], [...name], '*', fitsLetter);
-  return withoutBraces(glob).some((each) => {
-    const parts = each.split('/').filter((part) => part !== '' && part !== '.');
-    // A folder's name stands for all that is in it.
-    return parts.join('/') === path || fits([...parts, '**'], path.split('/'), '**', fitsName);
-  });
-}
 
 function isDeclared(globs: readonly string[], path: string): boolean {
   return (
-    globs.some((glob) => !glob.startsWith('!') && names(glob, path)) &&
-    !globs.some((glob) => glob.startsWith('!') && names(glob.slice(1), path))
+    globs.some((glob) => !glob.startsWith('!') && globNames(glob, path)) &&
+    !globs.some((glob) => glob.startsWith('!') && globNames(glob.slice(1), path))
   );
 }
 

@@ -1,0 +1,56 @@
+// What a guard's patterns mean.
+import { fitsStars, globNames } from '../globs';
+import type { Invocation } from './shell';
+
+/** A pattern's words. Quotes keep a word with spaces together. */
+export function wordsOfPattern(pattern: string): string[] {
+  const words = pattern.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
+  return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
+}
+
+/** `-d` and `-D` differ. In all else case is ignored, as SQL and some file systems ignore it. */
+const folded = (word: string): string =>
+  /^-[^-]/.test(word) ? word : word.toLowerCase().replace(/\s+/g, ' ');
+
+/** `-uf` is also `-u` and `-f`, and `--env=prod` is also `--env` and `prod`. */
+function partsOf(word: string): string[] {
+  const [, name, value = ''] = /^(--?[^=]+)=(.*)$/s.exec(word) ?? [];
+  const letters = /^-([a-z\d]+)/i.exec(word)?.[1] ?? '';
+  return [...(name ? [name, value] : []), ...[...letters].map((letter) => `-${letter}`)];
+}
+
+const programIn = ([first = '']: string[]): string =>
+  first.slice(first.lastIndexOf('/') + 1).toLowerCase();
+
+export function commandFits(pattern: string, { program, args, input }: Invocation): boolean {
+  const words = wordsOfPattern(pattern);
+  const wanted = words.slice(1);
+  // With the program unknown, only the arguments can tell.
+  if (program === undefined ? wanted.length === 0 : !fitsStars(programIn(words), program))
+    return false;
+  const given = [...args, ...args.flatMap(partsOf), ...input].map(folded);
+  const has = (word: string): boolean => given.some((arg) => fitsStars(folded(word), arg));
+  return wanted.every((word) => {
+    // A longer one is a name, as `-delete` is.
+    const hasParts = /^-[a-z]{2,4}$|^--[^=]+=/i.test(word);
+    return has(word) || (hasParts && partsOf(word).every(has));
+  });
+}
+
+/** For a line that could not be read: whether the pattern's program stands anywhere in it. */
+export function namesProgram(pattern: string, line: string): boolean {
+  const program = programIn(wordsOfPattern(pattern));
+  const lower = line.toLowerCase();
+  const words = `${lower} ${lower.replace(/['"\\]/g, '')}`.split(/[^\p{L}\p{N}_.+-]+/u);
+  return words.some((word) => word !== '' && fitsStars(program, word.replace(/\.exe$/, '')));
+}
+
+/** As in `.gitignore`, a pattern with no slash inside it holds in every folder. */
+export function pathFits(pattern: string, path: string): boolean {
+  const glob = pattern.normalize().toLowerCase();
+  return globNames(/\/./.test(glob) ? glob : `**/${glob}`, path.normalize().toLowerCase());
+}
+
+export function toolFits(pattern: string, tool: string): boolean {
+  return fitsStars(pattern.toLowerCase(), tool.toLowerCase());
+}
