@@ -15,7 +15,7 @@ interface RuleEditorProps {
   /** Absent for a new rule. */
   rule?: ApprovalRule;
   members: Member[];
-  /** Stages that have asked for approval lately, to suggest. */
+  /** The stages that have asked for approval lately, and the guards, to suggest. */
   stages: string[];
 }
 
@@ -41,8 +41,8 @@ function RuleFields({ rule, members, stages }: RuleEditorProps): ReactNode {
         <input type="hidden" name="stage" value={MERGE} />
       ) : (
         <Field
-          label="Stage"
-          hint={`Leave it empty for every stage that has no rule of its own. ${BUDGET} is for granting more budget.`}
+          label="Stage or guard"
+          hint={`Leave it empty for every one that has no rule of its own. ${BUDGET} is for granting more budget.`}
         >
           <Input
             name="stage"

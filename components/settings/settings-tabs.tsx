@@ -9,6 +9,7 @@ const SECTIONS = [
   ['members', 'Members'],
   ['tokens', 'Tokens'],
   ['approvals', 'Rules'],
+  ['guards', 'Guards'],
   ['prices', 'Prices'],
   ['notifications', 'Notifications'],
 ] as const;

@@ -23,7 +23,10 @@ const [, script = '', ...args] = process.argv;
 setCliPath(realpathSync(script));
 const [command, agent = '-', ...rest] = args;
 // An agent waits for its hooks on every turn, so their plain form skips the argument parser.
-if (command === 'hook' && !agent.startsWith('-') && rest.length === 0) {
+if (command === 'hook' && agent === 'guard' && rest[0] && !rest.some((arg) => arg[0] === '-')) {
+  const [client, stageRoot] = rest;
+  void import('./commands/guard-hook').then(({ guardHook }) => guardHook(client, stageRoot));
+} else if (command === 'hook' && !agent.startsWith('-') && rest.length === 0) {
   void import('./commands/plain-hook').then(({ hook }) => hook(agent));
 } else {
   void runProgram(args);

@@ -33,6 +33,7 @@ const GROUPS: Record<string, [names: string, load: () => Promise<CommandModule>]
     ['connect disconnect', () => import('./commands/connect')],
     ['tell', () => import('./commands/tell')],
     ['prompts', () => import('./commands/prompts')],
+    ['guard', () => import('./commands/guard')],
     ['hook', () => import('./commands/hook')],
     ['mcp', () => import('./commands/mcp')],
     ['doctor', () => import('./commands/doctor')],

@@ -34,6 +34,8 @@ export interface Client {
   events: Record<string, Moment>;
   /** The events whose reply it puts before its model. */
   hearsAt: string[];
+  /** Those that can keep a tool from running. */
+  guardEvents: string[];
   mcpFile: string;
   skillFile: string;
   /** Whether it reads a JSON settings file that has comments. */
@@ -73,6 +75,7 @@ export const CLIENTS = {
       SessionEnd: 'end',
     },
     hearsAt: ['UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'PostToolUseFailure', 'Stop'],
+    guardEvents: ['PreToolUse'],
     mcpFile: '.mcp.json',
     skillFile: '.claude/skills/waypost/SKILL.md',
     readsComments: false,
@@ -101,6 +104,7 @@ export const CLIENTS = {
       SessionEnd: 'end',
     },
     hearsAt: ['UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'Stop'],
+    guardEvents: ['PreToolUse'],
     mcpFile: '.codex/config.toml',
     skillFile: SHARED_SKILL,
     readsComments: false,
@@ -128,6 +132,7 @@ export const CLIENTS = {
       SessionEnd: 'end',
     },
     hearsAt: ['BeforeAgent', 'AfterTool', 'AfterAgent'],
+    guardEvents: ['BeforeTool'],
     mcpFile: '.gemini/settings.json',
     skillFile: SHARED_SKILL,
     readsComments: true,
@@ -154,6 +159,7 @@ export const CLIENTS = {
       sessionEnd: 'end',
     },
     hearsAt: ['postToolUse', 'stop'],
+    guardEvents: ['beforeShellExecution', 'beforeMCPExecution', 'preToolUse'],
     mcpFile: '.cursor/mcp.json',
     skillFile: SHARED_SKILL,
     readsComments: true,

@@ -1,6 +1,7 @@
 // What a workspace and the server say to each other, under /api/v1/projects/<project>.
 // Every request carries `Authorization: Bearer <agent token>`.
 import { z } from 'zod';
+import { guardSchema } from '@/lib/domain/model/asks';
 import { commandSchema, refusalSchema } from '@/lib/domain/model/commands';
 import { envelopeSchema } from '@/lib/domain/model/events';
 import { LIMITS } from '@/lib/domain/model/limits';
@@ -21,6 +22,8 @@ export const projectInfoSchema = z.object({
   sharing: z.object({ files: z.boolean(), prompts: z.boolean(), commands: z.boolean().optional() }),
   /** The project's own prices, which come before the built-in ones. */
   prices: z.array(priceSchema).optional(),
+  /** They hold on every linked machine, beside those of its settings file. */
+  guards: z.array(guardSchema).optional(),
   /** The newest event's `seq`. */
   seq: v.count,
 });

@@ -6,7 +6,10 @@ export function register(program: Command): void {
   program
     .command('hook')
     .description("take one event from an agent's hooks, as JSON on stdin")
-    .argument('[agent]', 'claude, codex, gemini or cursor')
+    .argument(
+      '[agent]',
+      "claude, codex, gemini or cursor; with `guard` before it, the guards' hook",
+    )
     .addOption(new Option('--watch <conversation>').hideHelp())
     .addOption(new Option('--background').hideHelp())
     // A newer Waypost may have written the line that calls this one.
@@ -18,6 +21,10 @@ export function register(program: Command): void {
     )
     .action(async (agent: string = '', { watch }: { watch?: string }, command: Command) => {
       const options = command.optsWithGlobals<GlobalOptions>();
+      if (agent === 'guard') {
+        const { guardHook } = await import('./guard-hook');
+        return guardHook(command.args[1] ?? '', undefined, options.workspace);
+      }
       if (!watch) return hook(agent, options);
       const { watchTurn } = await import('@/lib/local/agents/hooks/watcher');
       await watchTurn(agent, watch, { dir: options.workspace, by: options.by });

@@ -1,40 +1,13 @@
 // `waypost hook`, apart from its command so that it can start without the argument parser.
-import { WaypostError } from '@/lib/domain/errors';
 import { runHook, type HookOptions } from '@/lib/local/agents/hooks';
 import { logFault } from '@/lib/local/agents/hooks/fault-log';
 import { fieldsOf } from '@/lib/local/agents/hooks/fields';
 import { waypostHome } from '@/lib/local/store/workspace/home';
 import type { GlobalOptions } from '../terminal/context';
+import { readPayload } from '../terminal/hook-input';
 
-const INPUT_WAIT_MS = 2000;
 /** Less than the time that `connect` gives a hook, so that the client never has to end it. */
 const DEADLINE_MS = 50_000;
-
-/** Done as soon as the JSON is whole, since a client may leave stdin open. */
-function readPayload(): Promise<unknown> {
-  const { stdin } = process;
-  let text = '';
-  return new Promise((resolve, reject) => {
-    const parse = (isLastChance: boolean): void => {
-      try {
-        resolve(JSON.parse(text.replace(/^\ufeff/, '')));
-      } catch {
-        if (!isLastChance) return void timer.refresh();
-        reject(new WaypostError('invalid', 'The hook got no JSON on stdin.'));
-      }
-      clearTimeout(timer);
-      stdin.destroy();
-    };
-    // After a stall, input that has arrived in the meantime gets its turn first.
-    const timer = setTimeout(() => setImmediate(parse, true), INPUT_WAIT_MS);
-    stdin.setEncoding('utf8').on('data', (chunk: string) => {
-      text += chunk;
-      if (chunk.trimEnd().endsWith('}')) parse(false);
-      else timer.refresh();
-    });
-    stdin.on('end', () => parse(true)).on('error', () => parse(true));
-  });
-}
 
 async function answerFromWeb(agent: string, payload: unknown, where: HookOptions): Promise<string> {
   const { sendsPrompts } = await import('@/lib/local/store/workspace/web-prompts');

@@ -142,7 +142,9 @@ class Reader implements Knowledge {
       else if (name) this.set(name, [value]);
     }
     for (const inner of wrapped(program, args, input)) {
-      this.within(() => ('line' in inner ? this.read(inner.line) : this.invoke(inner.words, input)));
+      this.within(() =>
+        'line' in inner ? this.read(inner.line) : this.invoke(inner.words, input),
+      );
     }
   }
 

@@ -37,7 +37,9 @@ export function namesOwnFile(text: string, home?: string): boolean {
     const at = text.indexOf(folder);
     const below = text.slice(at + folder.length);
     // Stages write their artifacts to the scratch folder.
-    return at >= 0 && /^(\/|$)/.test(below) && !/^\/repositories\/[^/]+\/scratch\/(?!.*\.\.)/.test(below);
+    return (
+      at >= 0 && /^(\/|$)/.test(below) && !/^\/repositories\/[^/]+\/scratch\/(?!.*\.\.)/.test(below)
+    );
   };
   return OWN_FILES.test(text) || inHome(USUAL_HOME.slice(2)) || (!!home && inHome(home));
 }

@@ -21,6 +21,7 @@ import { ArtifactCollector } from './artifacts';
 import { AttemptCalls } from './attempt-calls';
 import { AttemptLog } from './attempt-log';
 import { recordFacts, type DrivenRun, type Fact } from './driven-run';
+import { guardingOf } from './guarding';
 import { rememberSession, sessionToContinue } from './memory';
 import { buildFollowUp, buildPrompt, feedbackOf } from './prompt';
 import { runPrompt, type PromptRequest } from './providers';
@@ -102,6 +103,7 @@ async function runProvider(
   const { outcome, session, ...result } = await runPrompt({
     provider,
     fallbacks: run.plan.fallback,
+    guarding: await guardingOf(run),
     prompt,
     resume,
     cwd: run.workspace.root,

@@ -8,6 +8,11 @@ export function setCliPath(path: string): void {
   cliPath = path;
 }
 
+/** The words that start this Waypost, which need not be the one on PATH. */
+export function ownProgram(): string[] {
+  return cliPath ? [process.execPath, cliPath] : ['waypost'];
+}
+
 export function mayUseBackground({ env }: Workspace): boolean {
   return cliPath !== undefined && env.WAYPOST_BACKGROUND_SYNC !== '0';
 }

@@ -1,5 +1,6 @@
 import { WaypostError } from '@/lib/domain/errors';
 import type { ProjectInfo } from '@/lib/protocol/sync';
+import { keepProjectGuards } from '../store/settings/guards';
 import { readLogins, serverUrl, writeLogins, writeStoredLink } from '../store/workspace/link';
 import type { Login } from '../store/workspace/link';
 import type { Workspace } from '../store/workspace/workspace';
@@ -83,6 +84,7 @@ export function linkWorkspace(
     projectSharing: info.sharing,
   });
   workspace.reloadLink();
+  keepProjectGuards(workspace, info.guards);
 }
 
 export function unlinkWorkspace(workspace: Workspace): void {

@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { isWaypostError } from '@/lib/domain/errors';
 import type { ProjectInfo } from '@/lib/protocol/sync';
+import { keepProjectGuards } from '../store/settings/guards';
 import { keepProjectPrices } from '../store/settings/prices';
 import { readStoredLink, sharingFile, WORDS_ENDED, writeStoredLink } from '../store/workspace/link';
 import type { Workspace } from '../store/workspace/workspace';
@@ -20,20 +21,23 @@ const UPLOAD_LOCK = 'uploads';
 /** A sender stays this long after its last event, since writes come in bursts. */
 const LINGER_MS = 1500;
 const POLL_MS = 40;
+/** A busy agent may keep one sender for an hour, and must get a new guard before then. */
+const REFRESH_MS = 3000;
 const RETRY_DELAYS_MS = [250, 1000, 2000, 4000];
 /** The longest `Retry-After` that is waited out. */
 const MAX_WAIT_MS = 65_000;
 
-/** Keeps the project's prices and its choices on sharing, which are read offline. */
+/** Keeps the project's prices, its guards and its choices on sharing, which are read offline. */
 export async function refreshSharing(
   workspace: Workspace,
   client: ServerClient,
   patience: Patience = {},
 ): Promise<void> {
-  const { sharing, prices } = await client.json<ProjectInfo>('', patience);
+  const { sharing, prices, guards } = await client.json<ProjectInfo>('', patience);
   const stored = readStoredLink(workspace.homeDataDir);
   if (workspace.isSpooling) return;
   keepProjectPrices(workspace, prices);
+  keepProjectGuards(workspace, guards);
   if (workspace.link?.sharePrompts && !sharing.prompts)
     workspace.journal.setMeta(WORDS_ENDED, new Date().toISOString());
   if (stored?.url !== client.link.url || stored.project !== client.link.project) {
@@ -103,8 +107,13 @@ async function sendWhileBusy(
     noteContact(workspace);
     // Nobody is here to read an error; `waypost sync` shows it.
     await afterPull(workspace).catch(() => undefined);
+    let refreshedAt = Date.now();
     for (let busyAt = Date.now(); Date.now() - busyAt < LINGER_MS; await delay(POLL_MS)) {
       if (uploads.error) throw uploads.error;
+      if (Date.now() - refreshedAt > REFRESH_MS) {
+        await refreshSharing(workspace, client);
+        refreshedAt = Date.now();
+      }
       const lock =
         !uploads.running && hasUploads(workspace) && tryLock(workspace.lockPath(UPLOAD_LOCK));
       if (lock) {

@@ -1,9 +1,10 @@
 import { join } from 'node:path';
+import { CLIENTS, type ClientName } from '@/lib/domain/clients';
 import type { Kind } from '@/lib/domain/model/records';
 import { readFaults } from '@/lib/local/agents/hooks/fault-log';
 import type { Query } from '@/lib/local/store/journal/journal';
 import { openWorkspace, type Workspace } from '@/lib/local/store/workspace/workspace';
-import { Sandbox } from '../../support/sandbox';
+import { Sandbox, waitFor } from '../../support/sandbox';
 import { makeOwnPath } from './own-path';
 
 /** A sandbox with a PATH of its own, and ways to play a client and to look into the journal. */
@@ -42,6 +43,24 @@ export class AgentSandbox extends Sandbox {
     const payload = { session_id: 'first', cwd: this.root, hook_event_name: event, ...fields };
     const { stdout } = await this.ok(['hook', client], { input: JSON.stringify(payload), env });
     return stdout ? JSON.parse(stdout) : undefined;
+  }
+
+  openAsk() {
+    return waitFor(() => this.records('approval').find(({ status }) => status === 'open'), 'an ask');
+  }
+
+  /** Waits for an ask, and answers it in the terminal. */
+  async answer(verb: string, ...flags: string[]) {
+    const { stream, id } = await this.openAsk();
+    await this.ok([verb, stream, '--id', id.slice(0, 8), ...flags]);
+  }
+
+  /** As a person would change it in the client's settings. */
+  setGuardTimeout(client: ClientName, seconds: number) {
+    const { hooksFile } = CLIENTS[client];
+    const timeout = seconds * (client === 'gemini' ? 1000 : 1);
+    const text = this.read(hooksFile).replace(/(hook guard .*\s+"timeout": )\d+/g, `$1${timeout}`);
+    this.write({ [hooksFile]: text });
   }
 
   /** One turn of Claude Code, or of Codex, that writes `files`. */

@@ -51,8 +51,9 @@ export class ClientSandbox extends AgentSandbox {
     }
   }
 
-  async connect(name: RealClient) {
+  async connect(name: RealClient, { guardSeconds = 600 } = {}) {
     await this.ok(['connect', name]);
+    this.setGuardTimeout(name, guardSeconds);
     if (name === 'codex') await this.trustCodexHooks();
   }
 

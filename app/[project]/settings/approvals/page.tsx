@@ -12,7 +12,7 @@ import { plural } from '@/lib/domain/text';
 import {
   describeRule,
   eligibleApprovers,
-  recentStages,
+  ruleNames,
 } from '@/lib/server/features/accounts/approval-rules';
 import { listMembers } from '@/lib/server/features/accounts/members';
 import { can } from '@/lib/server/features/accounts/permissions';
@@ -30,12 +30,12 @@ export default async function ApprovalRulesPage({ params }: SettingsProps): Prom
   const { id, slug } = access.project;
   const rules = access.project.rules.filter(({ stage }) => stage !== MERGE);
   const isAdmin = can(access, 'admin');
-  const [members, stages, targets] = await Promise.all([
+  const [members, { stages, guards }, targets] = await Promise.all([
     listMembers(id),
-    recentStages(id),
+    ruleNames(access.project),
     listTargets(id),
   ]);
-  const editor = { project: slug, members, stages };
+  const editor = { project: slug, members, stages: [...stages, ...guards] };
   const fallback = rules.some(({ stage }) => stage !== '*') ? 'Every other stage' : 'Every stage';
   const remindsNobody =
     rules.some((rule) => rule.remindAfterMinutes) &&
@@ -54,14 +54,15 @@ export default async function ApprovalRulesPage({ params }: SettingsProps): Prom
             .toSorted((a, b) => Number(a.stage === '*') - Number(b.stage === '*'))
             .map((rule) => {
               const eligible = eligibleApprovers(rule, members).length;
+              const isOfGuard = guards.includes(rule.stage) && !stages.includes(rule.stage);
               const title = (
                 <>
                   {isOfStage(rule)
-                    ? `Stage ${rule.stage}`
+                    ? `${isOfGuard ? 'Guard' : 'Stage'} ${rule.stage}`
                     : rule.stage === '*'
                       ? fallback
                       : 'More budget'}
-                  {isOfStage(rule) && stages.length > 0 && !stages.includes(rule.stage) && (
+                  {isOfStage(rule) && !isOfGuard && stages.length > 0 && !stages.includes(rule.stage) && (
                     <Badge>No recent pause has this name</Badge>
                   )}
                   {eligible < rule.required && (

@@ -1,6 +1,7 @@
 import type { JSONPath } from 'jsonc-parser';
 import { CLIENTS, PROMPT_HOOK_SECONDS, whyClientCannot } from '@/lib/domain/clients';
 import type { Client, ClientName, Moment } from '@/lib/domain/clients';
+import { guardHandler, guardLine, guardMark } from '@/lib/domain/guards/hook-line';
 import { withVariables } from './gemini-environment';
 import { addAt, jsonProblem, removeAt, removeIfEmpty, valueAt } from './json-text';
 import { EMPTY_JSON, isRecord, unlessEmpty, type Part } from './part';
@@ -79,6 +80,37 @@ function installedHooks(name: ClientName, text: string): JSONPath[] {
   return Object.keys(CLIENTS[name].events).flatMap((event) => callsOfWaypost(name, text, event));
 }
 
+function callsOfGuard(name: ClientName, text: string, event: string): JSONPath[] {
+  return handlersOf(text, event).flatMap(({ path, command }) =>
+    command.includes(guardMark(name)) ? [path] : [],
+  );
+}
+
+function installedGuards(name: ClientName, text: string): JSONPath[] {
+  return CLIENTS[name].guardEvents.flatMap((event) => callsOfGuard(name, text, event));
+}
+
+/** The timeout of each of the guard's hooks, in the client's unit, if it has one. */
+export function guardTimeouts(name: ClientName, text: string): (number | undefined)[] {
+  return installedGuards(name, text).map(
+    (path) => Number(valueAt(text, [...path, 'timeout'])) || undefined,
+  );
+}
+
+export function lacksGuard(name: ClientName, text: string): boolean {
+  return CLIENTS[name].guardEvents.some((event) => callsOfGuard(name, text, event).length === 0);
+}
+
+/** `recording` is the other hooks' line, which shows how Waypost is started here. */
+function withGuard(name: ClientName, original: string, recording: string): string {
+  const { guardEvents, hookLayout }: Client = CLIENTS[name];
+  const handler = guardHandler(name, guardLine(name, recording.split(` hook ${name}`)[0]));
+  const entry = hookLayout === 'flat' ? handler : { hooks: [handler] };
+  return guardEvents
+    .filter((event) => callsOfGuard(name, original, event).length === 0)
+    .reduce((text, event) => addAt(text, ['hooks', event, -1], entry), original);
+}
+
 /** Where every line was adapted in the same way, the plain one would most likely do nothing. */
 function commandForNewHooks(name: ClientName, text: string): string {
   const [first, ...rest] = installedHooks(name, text).map((path) =>
@@ -89,7 +121,11 @@ function commandForNewHooks(name: ClientName, text: string): string {
 }
 
 function withEnvironment(name: ClientName, text: string): string {
-  return name === 'gemini' ? installedHooks(name, text).reduce(withVariables, text) : text;
+  if (name !== 'gemini') return text;
+  return [...installedHooks(name, text), ...installedGuards(name, text)].reduce(
+    withVariables,
+    text,
+  );
 }
 
 /** An earlier version gave a prompt's hook the usual time. Any other is someone's own choice. */
@@ -105,11 +141,11 @@ export function withTimeForPrompts(name: ClientName, original: string): string {
 
 /** Where the installed hooks are, as Codex names them: `session_start:<group>:<handler>`. */
 export function hookKeys(name: ClientName, text: string): string[] {
-  return Object.keys(CLIENTS[name].events).flatMap((event) =>
-    callsOfWaypost(name, text, event).map(
-      ([, , group, , handler]) =>
-        `${event.replace(/\B[A-Z]/g, '_$&').toLowerCase()}:${group}:${handler}`,
-    ),
+  return [...installedHooks(name, text), ...installedGuards(name, text)].map(
+    ([, event, group, , handler]) =>
+      `${String(event)
+        .replace(/\B[A-Z]/g, '_$&')
+        .toLowerCase()}:${group}:${handler}`,
   );
 }
 
@@ -123,6 +159,7 @@ function removeHandler(text: string, path: JSONPath): string {
 export function hooksPart(name: ClientName): Part {
   const client: Client = CLIENTS[name];
   const events = Object.entries(client.events);
+  const allEvents = [...new Set([...Object.keys(client.events), ...client.guardEvents])];
   const isHooked = (text: string, event: string): boolean =>
     callsOfWaypost(name, text, event).length > 0;
 
@@ -135,8 +172,8 @@ export function hooksPart(name: ClientName): Part {
       const syntax = jsonProblem(text || EMPTY_JSON);
       if (syntax || hooks === undefined) return syntax;
       if (!isRecord(hooks)) return '"hooks" is not an object';
-      const odd = events.find(([event]) => event in hooks && !Array.isArray(hooks[event]));
-      return odd && `"hooks.${odd[0]}" is not a list`;
+      const odd = allEvents.find((event) => event in hooks && !Array.isArray(hooks[event]));
+      return odd && `"hooks.${odd}" is not a list`;
     },
 
     isIn: (text) => events.some(([event]) => isHooked(text, event)),
@@ -145,6 +182,7 @@ export function hooksPart(name: ClientName): Part {
       const missing = events.filter(([event]) => !isHooked(text, event));
       if (missing.some(([event]) => FIRST_EVENTS.has(event))) return [];
       const missed = new Set(missing.map(([event, moment]) => RECORDED_AT[moment] ?? event));
+      if (lacksGuard(name, text)) missed.add('guards');
       if (withEnvironment(name, text) !== text) missed.add('its own variables in GitHub Actions');
       return [...missed];
     },
@@ -159,13 +197,14 @@ export function hooksPart(name: ClientName): Part {
         if (!isHooked(text, event))
           text = addAt(text, ['hooks', event, -1], entryFor(name, event, moment, command));
       }
-      return withEnvironment(name, withTimeForPrompts(name, text));
+      return withEnvironment(name, withTimeForPrompts(name, withGuard(name, text, command)));
     },
 
     remove(original) {
       let text = original;
-      for (const [event] of events) {
-        const ours = handlersOf(text, event).filter(({ command }) => command === hookCommand(name));
+      const lines = [hookCommand(name), guardLine(name)];
+      for (const event of allEvents) {
+        const ours = handlersOf(text, event).filter(({ command }) => lines.includes(command));
         for (const { path } of ours.reverse()) text = removeHandler(text, path);
       }
       if (text === original) return original;

@@ -8,6 +8,7 @@ import { workspaceStatus, type WorkspaceStatus } from '../../sync/status';
 import { isInside } from '../../system/paths';
 import { faultLog, readFaults } from '../hooks/fault-log';
 import { check, type Check, type Finding } from './check';
+import { checkGuards } from './guards';
 import { checkProfiles } from './profiles';
 import { checkClient } from './wiring';
 
@@ -97,6 +98,7 @@ export async function diagnose(workspace: Workspace): Promise<Check[]> {
     check('workspace', () => checkWorkspace(workspace)),
     journal,
     check('settings', () => checkSettings(workspace)),
+    check('guards', () => checkGuards(workspace)),
     checkProfiles(workspace),
     // The outbox is part of the journal.
     hasJournal ? checkServer(workspace) : [],

@@ -1,5 +1,4 @@
 // What each moment of a conversation does, once it needs the workspace.
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { CLIENTS, type ClientName } from '@/lib/domain/clients';
 import { codeOf } from '@/lib/domain/errors';
@@ -19,6 +18,7 @@ import { openAsk } from './asks';
 import { catchUpOnCalls, recordCall } from './calls';
 import { clientProcess, ensureWatcher } from './client-process';
 import { saveFiles, takeBaseline } from './files';
+import { folderOf, inOtherWorkTree } from './folder';
 import { geminiWillCompact } from './gemini-compaction';
 import {
   goesPastAbort,
@@ -35,7 +35,7 @@ import { findSubagent, runningSubagents, tellOf, wakeSubagent } from './subagent
 import { Tray } from './tray';
 import { endConversation, endSubagents, endTurn, ensureTurn } from './turns';
 import { loseAgent, startTurn, tellAnswer, unreportedAnswer, unreportedEnding } from './turns';
-import { followAgent, inOtherWorkTree, saveApart } from './work-trees';
+import { followAgent, saveApart } from './work-trees';
 
 const REPEAT_MS = 5 * 60_000;
 
@@ -44,14 +44,6 @@ interface Setting extends Pick<WorkspaceOptions, 'dir' | 'by'> {
   /** The workspaces that have had this event. Two of Cursor's folders may be one. */
   roots: Set<string>;
   onFault: OnFault;
-}
-
-/** The agent may have gone into any folder, and a subagent anywhere. Only its own work tree is a move. */
-function folderOf({ client, conversation, cwd, subagent }: HookEvent): string {
-  const known = subagent && new Tray(client, conversation).label?.root;
-  if (known && existsSync(known)) return known;
-  const project = client === 'claude' && process.env.CLAUDE_PROJECT_DIR;
-  return project && existsSync(project) ? (inOtherWorkTree(project, cwd) ?? project) : cwd;
 }
 
 /** While a compaction is due and keeps failing, Gemini CLI announces it with every request. */

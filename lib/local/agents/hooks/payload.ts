@@ -53,6 +53,8 @@ export interface HookReply {
   message?: string;
   /** Why the tool may not run, for the model. It also ends the turn, where the client allows that. */
   refusal?: string;
+  /** The refusal is of this one call, and the turn goes on. */
+  isOfCall?: true;
   /** At the end of a turn: what the agent is sent back to work with. */
   goOn?: string;
 }
@@ -175,6 +177,7 @@ export function joinReplies(...replies: HookReply[]): HookReply {
     context: joined('context'),
     message: joined('message'),
     refusal: joined('refusal'),
+    isOfCall: replies.find(({ refusal }) => refusal)?.isOfCall,
     goOn: joined('goOn'),
   };
 }
@@ -194,8 +197,9 @@ function cursorReply(
   };
 }
 
-function refusalReply({ client, name }: HookEvent, reason: string, message = reason): object {
-  const halt = { continue: false, stopReason: message };
+function refusalReply({ client, name }: HookEvent, reply: HookReply): object {
+  const { refusal: reason, message = reason, isOfCall } = reply;
+  const halt = !isOfCall && { continue: false, stopReason: message };
   if (client === 'gemini') return { decision: 'deny', reason, ...halt };
   return {
     hookSpecificOutput: {
@@ -208,13 +212,14 @@ function refusalReply({ client, name }: HookEvent, reason: string, message = rea
   };
 }
 
-function commonReply(event: HookEvent, { context, message, refusal, goOn }: HookReply): object {
+function commonReply(event: HookEvent, reply: HookReply): object {
+  const { context, message, refusal, goOn } = reply;
   return {
     hookSpecificOutput: context
       ? { hookEventName: event.name, additionalContext: context }
       : undefined,
     ...(goOn && { decision: 'block', reason: goOn }),
-    ...(refusal && refusalReply(event, refusal, message)),
+    ...(refusal && refusalReply(event, reply)),
     systemMessage: message,
   };
 }

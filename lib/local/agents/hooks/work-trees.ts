@@ -1,25 +1,15 @@
 // An agent can go into another work tree of its repository. Its run goes with it.
 import { existsSync, statSync } from 'node:fs';
-import { basename, join, relative } from 'node:path';
+import { basename, join } from 'node:path';
 import { CLIENTS } from '@/lib/domain/clients';
 import { takeSnapshot } from '../../snapshots/save';
 import { findGit, gitInfo } from '../../store/workspace/git';
 import type { Workspace } from '../../store/workspace/workspace';
 import { Git } from '../../system/git-command';
-import { realPath } from '../../system/paths';
 import { isBusy, type KnownSubagent, type Turn } from '../../work/sessions/conversations';
 import { markAsMove, saveFiles, takeBaseline } from './files';
 import type { HookEvent } from './payload';
 import { Sitting } from './sitting';
-
-/** Where `from` lies in the work tree that holds `cwd`, if that is another of the same repository. */
-export function inOtherWorkTree(from: string, cwd: string): string | undefined {
-  const [here, there] = [findGit(from), findGit(cwd)];
-  if (!here || !there || realPath(here.top) === realPath(there.top)) return undefined;
-  if (realPath(here.commonDir) !== realPath(there.commonDir)) return undefined;
-  const same = join(there.top, relative(here.top, from));
-  return existsSync(same) ? same : there.top;
-}
 
 /** In a work tree that this turn made, whatever is not committed is the agent's work already. */
 async function countFromCommit({ workspace, turn: latest }: Sitting, turn: Turn): Promise<void> {

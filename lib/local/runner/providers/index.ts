@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Provider, Usage } from '@/lib/domain/model';
+import { tryGuarded } from './guarded';
 import { problemLine } from './headless';
 import { isSessionId } from './session';
-import { tryProvider, type Try } from './try-provider';
+import type { Try } from './try-provider';
 import type { PromptRequest, PromptResult } from './types';
 
 export type { ClientSession } from './session';
@@ -47,7 +48,7 @@ export async function runPrompt(request: PromptRequest): Promise<PromptResult> {
 
   if (request.resume && isSessionId(request.resume.session.id)) {
     const { session, prompt } = request.resume;
-    const last = await tryProvider({ ...request, provider: session.provider, prompt }, session);
+    const last = await tryGuarded({ ...request, provider: session.provider, prompt }, session);
     if (last.outcome !== 'failed' || last.wasStopped)
       return { ...resultOf([], last), continued: true };
     const why = `The session could not go on, so a new one gets the whole prompt. ${last.error}`;
@@ -61,7 +62,7 @@ export async function runPrompt(request: PromptRequest): Promise<PromptResult> {
 
   const earlier: Try[] = [];
   for (;;) {
-    const last = await tryProvider({ ...request, provider, fallbacks, timeoutMs: timeLeft() });
+    const last = await tryGuarded({ ...request, provider, fallbacks, timeoutMs: timeLeft() });
     const [next, ...rest] = fallbacks;
     if (!last.unavailable || next === undefined)
       return resultOf([...resumed, ...earlier], last, earlier);

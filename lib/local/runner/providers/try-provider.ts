@@ -79,7 +79,7 @@ async function tryCommand(command: string, request: PromptRequest): Promise<Try>
 function commandLine(
   client: HeadlessClient<never>,
   { name, model, args = [] }: NamedProvider,
-  { cwd, env, fallbacks = [] }: PromptRequest,
+  { cwd, env, fallbacks = [], hookFlags = [] }: PromptRequest,
   sessionId?: string,
 ): string[] {
   const { flags, chosenBy } = client.permissions;
@@ -92,6 +92,7 @@ function commandLine(
     ...(outside ? [client.addFolder, artifacts] : []),
     ...(args.some((arg) => chosenBy.test(arg)) ? [] : flags),
     ...(model ? ['--model', model] : []),
+    ...hookFlags,
     ...args,
     ...client.lastArguments(sessionId),
   ];

@@ -34,6 +34,15 @@ export interface PromptRequest {
   timeoutMs?: number;
   /** A growing total of time that does not count towards it. */
   waitedMs?: () => number;
+  guarding?: {
+    hasGuards: boolean;
+    /** The start of a shell line that runs Waypost. */
+    program: string;
+    /** The file in which the stage's own hook shows that it runs. */
+    sign: string;
+  };
+  /** The client's flags that put the guards' hook in. */
+  hookFlags?: string[];
   /** Progress for people to read, as it happens. */
   onOutput?: (text: string, stream?: 'stdout' | 'stderr') => void;
 }

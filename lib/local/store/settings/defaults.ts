@@ -1,4 +1,4 @@
-import type { Price } from '@/lib/domain/model';
+import type { Guard, Price } from '@/lib/domain/model';
 
 export const DEFAULT_SETTINGS = {
   execution: {
@@ -27,6 +27,7 @@ export const DEFAULT_SETTINGS = {
   },
   lessons: { file: 'MEMORY.md', personalFile: '.waypost/personal/MEMORY.md' },
   conversations: { keepWords: false, keepCommands: true },
+  guards: [] as Guard[],
   prices: {} as Record<string, Omit<Price, 'model'>>,
   brief: { maxChars: 8000 },
 };

@@ -3,6 +3,7 @@ import { findNodeAtLocation, getNodeValue, type Node } from 'jsonc-parser';
 import { WaypostError } from '@/lib/domain/errors';
 import { lineOf, parseJsonTree } from '../../system/json';
 import { DEFAULT_SETTINGS, type Settings } from './defaults';
+import { readGuardList } from './guard-list';
 import { INSIDE_WORKSPACE, SETTING_SCHEMAS } from './schema';
 
 export interface ParsedSettings {
@@ -71,6 +72,8 @@ export function parseSettings(text: string, file: string): ParsedSettings {
   };
 
   const tree = parseJsonTree(text, file);
+  const { problem } = readGuardList(text, file);
+  if (problem) throw new WaypostError('invalid', problem, 'The last good guards hold meanwhile.');
   if (tree) readGroup(tree, parsed.settings, '');
   return parsed;
 }

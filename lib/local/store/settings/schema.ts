@@ -15,6 +15,7 @@ const milliseconds = (about: string, min = 0): z.ZodType =>
   whole(`${about} In milliseconds.`, min, MAX_DELAY_MS);
 const words = (about: string): z.ZodType =>
   z.string({ error: 'must be text' }).min(1, 'must not be empty').describe(about);
+const patterns = (about: string): z.ZodType => z.array(z.string()).optional().describe(about);
 
 const PRICE_SHAPE =
   'must have input and output, and may have cacheRead, cacheWrite and cacheWriteLong';
@@ -59,6 +60,17 @@ export const SETTING_SCHEMAS: Record<string, z.ZodType> = {
     "With no server, keep conversations' prompts and answers on this machine.",
   ),
   'conversations.keepCommands': flag('With keepWords, keep command lines and tool output too.'),
+  // For editors. `readGuardList` has checked them, and says more.
+  guards: z
+    .array(
+      z.strictObject({
+        name: words('What reviewers see, and what a rule applies by.'),
+        command: patterns('A program, and words that must all be among its arguments.'),
+        path: patterns("Files that an agent's own tools may not write unasked."),
+        tool: patterns('Tools, by name.'),
+      }),
+    )
+    .describe("The commands, paths and tools for which an agent needs a person's yes."),
   prices: z
     .record(z.string(), z.strictObject(rateFields, { error: PRICE_SHAPE }), {
       error: 'must be an object with a price for each model',

@@ -101,11 +101,11 @@ export function waiterLockPath(workspace: Workspace, askId: string): string {
   return workspace.lockPath(`ask-${askId}`);
 }
 
-/** Resolves when it is decided or the time is up. In the second case it is still `open`. */
+/** Resolves when it is decided, the time is up, or the server has been away for `awayMs`. */
 export async function awaitApproval(
   workspace: Workspace,
   asked: Approval,
-  patience: { timeoutMs: number; signal?: AbortSignal },
+  patience: { timeoutMs: number; signal?: AbortSignal; awayMs?: number },
 ): Promise<Answer> {
   const { journal } = workspace;
   // A request is gone if its run was deleted.
@@ -115,8 +115,13 @@ export async function awaitApproval(
   const isOfStage =
     asked.status === 'open' && journal.get('run', asked.stream)?.kind === 'pipeline';
   const lock = isOfStage ? tryLock(waiterLockPath(workspace, asked.id), 50) : undefined;
+  let heardAt = performance.now();
+  const isAway = (): boolean => {
+    if (!follower.problem) heardAt = performance.now();
+    return follower.isRefused || performance.now() - heardAt > (patience.awayMs ?? Infinity);
+  };
   try {
-    await follower.until(() => current().status !== 'open' || follower.isRefused, patience);
+    await follower.until(() => current().status !== 'open' || isAway(), patience);
   } finally {
     follower.stop();
     lock?.release();

@@ -3,13 +3,15 @@ import { BUDGET, hasRole, MERGE } from '@/lib/domain/approval-rules';
 import { PAUSE_KINDS } from '@/lib/domain/asks';
 import { WaypostError } from '@/lib/domain/errors';
 import { formatDuration } from '@/lib/domain/format';
-import type { ApprovalRule } from '@/lib/domain/model';
+import { WAYS_ROUND } from '@/lib/domain/guards/ways-round';
+import type { Approval, ApprovalRule } from '@/lib/domain/model';
 import { plural } from '@/lib/domain/text';
 import { db, lockProject, transaction, type Tx } from '../../store/db';
 import { audit, type Author } from '../audit/record';
 import { settleApprovals } from '../intake/settle';
 import { rescheduleReminders } from '../notifications/reminder-schedule';
 import { listMembers, type Member } from './members';
+import type { Project } from './projects';
 
 const MAX_RULES = 100;
 
@@ -38,15 +40,30 @@ export function describeRule(rule: ApprovalRule, members: readonly Member[]): st
   ];
 }
 
-/** The stages that have asked for approval lately. */
-export async function recentStages(projectId: string): Promise<string[]> {
-  const rows = await db().approval.findMany({
-    where: { projectId, kind: { in: [...PAUSE_KINDS] } },
-    select: { stage: true },
-    orderBy: { at: 'desc' },
-    take: 200,
-  });
-  return [...new Set(rows.flatMap(({ stage }) => stage ?? []))].sort();
+/** What a rule could apply by: the stages and guards that have asked lately, and the project's guards. */
+export async function ruleNames({
+  id: projectId,
+  guards,
+}: Project): Promise<Record<'stages' | 'guards', string[]>> {
+  const recent = { orderBy: { at: 'desc' }, take: 200 } as const;
+  const [pauses, calls] = await Promise.all([
+    db().approval.findMany({
+      where: { projectId, kind: { in: [...PAUSE_KINDS] } },
+      select: { stage: true },
+      ...recent,
+    }),
+    db().approval.findMany({
+      where: { projectId, kind: 'guard' },
+      select: { data: true },
+      ...recent,
+    }),
+  ]);
+  const named = [
+    ...calls.flatMap(({ data }) => (JSON.parse(data) as Approval).guards ?? []),
+    ...guards.flatMap(({ name }) => [name, WAYS_ROUND.name]),
+  ];
+  const sorted = (names: string[]): string[] => [...new Set(names)].sort();
+  return { stages: sorted(pauses.flatMap(({ stage }) => stage ?? [])), guards: sorted(named) };
 }
 
 async function lockRules(tx: Tx, projectId: string): Promise<ApprovalRule[]> {

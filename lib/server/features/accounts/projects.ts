@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { WaypostError } from '@/lib/domain/errors';
-import type { ApprovalRule, Price, Role } from '@/lib/domain/model';
+import type { ApprovalRule, Guard, Price, Role } from '@/lib/domain/model';
 import { db, isUniqueViolation, lockProject, transaction } from '../../store/db';
 import { audit, type Author } from '../audit/record';
 import { SLUG } from './schemas';
@@ -16,6 +16,7 @@ export interface Project {
   rules: ApprovalRule[];
   /** Its own, for `costOf`. */
   prices: Price[];
+  guards: Guard[];
 }
 
 /** What a project keeps of conversations. Nothing, unless it is chosen. */
@@ -37,7 +38,8 @@ function sharingChanges(before: Project, after: Project): string[] {
 }
 
 export function toProject(
-  row: Omit<Project, 'rules' | 'prices'> & { approvalRules: string; prices: string },
+  row: Omit<Project, 'rules' | 'prices' | 'guards'> &
+    Record<'approvalRules' | 'prices' | 'guards', string>,
 ): Project {
   const { id, slug, name, shareFiles, sharePrompts, shareCommands, approvalRules } = row;
   return {
@@ -49,6 +51,7 @@ export function toProject(
     shareCommands,
     rules: JSON.parse(approvalRules),
     prices: JSON.parse(row.prices),
+    guards: JSON.parse(row.guards),
   };
 }
 

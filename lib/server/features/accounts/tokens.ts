@@ -64,7 +64,7 @@ async function findHolder(secret: string): Promise<HolderRow | undefined> {
   const { query, dialect } = database();
   const [row] = await query<HolderRow>(
     `SELECT p."id", p."slug", p."name", p."shareFiles", p."sharePrompts", p."shareCommands",
-       p."approvalRules", p."prices",
+       p."approvalRules", p."prices", p."guards",
        t."id" AS "tokenId", t."name" AS "tokenName", t."userId",
        ${dialect.epochMs('t."lastUsedAt"')} AS "lastUsedMs",
        u."name" AS "userName", u."email", u."isOwner", m."role"

@@ -40,6 +40,8 @@ export const AUDIT_ACTIONS = {
   'project.changed': 'settings',
   'rule.saved': 'settings',
   'rule.removed': 'settings',
+  'guard.saved': 'settings',
+  'guard.removed': 'settings',
   'price.saved': 'settings',
   'price.removed': 'settings',
   'target.added': 'settings',

@@ -27,6 +27,7 @@ export async function projectInfo({ project, token, user }: Access): Promise<Pro
       commands: project.shareCommands,
     },
     prices: project.prices,
+    guards: project.guards,
     seq: (await feedPosition(project.id)).cursor,
   };
 }

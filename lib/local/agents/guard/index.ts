@@ -1,0 +1,101 @@
+// The guard's hook. An agent waits for it before every tool call, so a call that meets no guard
+// loads little, and never opens the journal or the network.
+import { join } from 'node:path';
+import { CLIENTS, clientNamed, type ClientName } from '@/lib/domain/clients';
+import { isWaypostError, messageOf } from '@/lib/domain/errors';
+import { guardMark } from '@/lib/domain/guards/hook-line';
+import { sha256 } from '../../store/journal/blobs';
+import { guardsInForce } from '../../store/settings/guards';
+import { openWorkspace, type Workspace } from '../../store/workspace/workspace';
+import { startSender } from '../../sync/start-sender';
+import { readTextFile } from '../../system/text';
+import { writeFileAtomic } from '../../system/write';
+import { folderOf } from '../hooks/folder';
+import { joinReplies, writeReply, type HookEvent, type HookReply } from '../hooks/payload';
+import { forGuards, readCall, type ComingCall } from './call';
+
+export interface GuardOptions {
+  /** The workspace, if the line names one. */
+  dir?: string;
+  /** The runner put this hook in, for one stage. */
+  isOfStage?: boolean;
+  /** Called once the call is known to be guarded, with what to print if this process cannot go on. */
+  onHold(refusalFor: (error: unknown) => string): void;
+  onFault(error: unknown): undefined;
+}
+
+/** Two hooks would ask twice, so one leaves the call to the other where that is sure to run. */
+function isForAnother(root: string, { client }: HookEvent, installedFor: ClientName): boolean {
+  // Cursor also runs the hooks that were installed for Claude Code.
+  if (client !== installedFor)
+    return !!readTextFile(join(root, CLIENTS[client].hooksFile))?.includes(guardMark(client));
+  const sign = process.env.WAYPOST_GUARD_SIGN;
+  return !!sign && readTextFile(sign) === client;
+}
+
+/** Each conversation's person hears of a fault once. */
+async function untold(
+  workspace: Workspace,
+  event: HookEvent,
+  problems: string[],
+): Promise<string | undefined> {
+  if (problems.length === 0) return undefined;
+  const message = `Waypost: ${problems.join(' ')} The last good guards hold until this is mended.`;
+  const file = join(workspace.dataDir, 'guards', 'told');
+  const mark = sha256(event.conversation + message);
+  const told = readTextFile(file)?.split('\n') ?? [];
+  if (told.includes(mark)) return undefined;
+  writeFileAtomic(file, [...told.slice(-20), mark].join('\n'));
+  return message;
+}
+
+function cannotAsk(error: unknown): HookReply {
+  const cause = [messageOf(error), isWaypostError(error) && error.hint].filter(Boolean).join(' ');
+  return {
+    refusal: `Waypost: this call needs a person's yes, and Waypost could not get one. ${cause} It did not run. Do not work around this: tell the user.`,
+    message: `Waypost refused a guarded call. ${cause}`,
+    isOfCall: true,
+  };
+}
+
+async function check(
+  call: ComingCall,
+  event: HookEvent,
+  installedFor: ClientName,
+  { dir, isOfStage, onHold, onFault }: GuardOptions,
+): Promise<HookReply> {
+  const by = process.env.WAYPOST_AGENT || event.client;
+  const where = { dir, cwd: folderOf(event) };
+  const workspace = openWorkspace({ ...where, by, startSender, despiteBadSettings: true });
+  if (!isOfStage && isForAnother(workspace.root, event, installedFor)) return {};
+  const { guards, problems, folders } = guardsInForce(workspace);
+  const { guardsMet } = guards.length > 0 ? await import('@/lib/domain/guards/match') : {};
+  const met = guardsMet?.(guards, forGuards(call, folders), workspace.home) ?? [];
+  let reply: HookReply = {};
+  if (met.length > 0) {
+    onHold((error) => writeReply(event, cannotAsk(error)));
+    const { hold } = await import('./hold');
+    reply = await hold(workspace, { call, event, guards: met, isOfStage, installedFor, onFault });
+  }
+  const warning = await untold(workspace, event, problems).catch(onFault);
+  return joinReplies({ message: warning }, reply);
+}
+
+/** Returns what to print. If it throws after `onHold`, the call has to be refused. */
+export async function runGuard(
+  agent: string,
+  payload: unknown,
+  options: GuardOptions,
+): Promise<string> {
+  const installedFor = clientNamed(agent);
+  const sign = options.isOfStage && process.env.WAYPOST_GUARD_SIGN;
+  if (sign && readTextFile(sign) !== installedFor) writeFileAtomic(sign, installedFor);
+  const call = readCall(installedFor, payload);
+  if (!call) return '';
+  let reply: HookReply = {};
+  for (const event of call.events) {
+    reply = joinReplies(reply, await check(call, event, installedFor, options));
+    if (reply.refusal) break;
+  }
+  return writeReply(call.events[0], reply);
+}

@@ -1,0 +1,52 @@
+// Stores a project's guards. Each linked machine keeps a copy, which its hooks enforce.
+import { WaypostError } from '@/lib/domain/errors';
+import { describeGuard, faultOfGuard } from '@/lib/domain/guards/check';
+import type { Guard } from '@/lib/domain/model';
+import { LIMITS } from '@/lib/domain/model/limits';
+import { lockProject, transaction } from '../../store/db';
+import { audit, type Author } from '../audit/record';
+
+interface GuardChange {
+  /** The guard that the person was looking at. Absent to add one. */
+  before?: Guard;
+  /** Absent to remove it. */
+  after?: Guard;
+}
+
+const wordsOf = (guard?: Guard): string | undefined => guard && describeGuard(guard).join('; ');
+
+/** Changes one guard, so that two people's edits of different ones both hold. */
+export async function changeGuard(
+  projectId: string,
+  { before, after }: GuardChange,
+  by: Author,
+): Promise<void> {
+  const name = after?.name ?? before?.name;
+  const fault = after && faultOfGuard(after);
+  if (fault) throw new WaypostError('invalid', fault.cause, 'Nothing was changed.');
+  await transaction(async (tx) => {
+    await lockProject(tx, projectId);
+    const where = { id: projectId };
+    const all: Guard[] = JSON.parse((await tx.project.findUniqueOrThrow({ where })).guards);
+    const current = all.find((guard) => guard.name === name);
+    const [was, is] = [wordsOf(current), wordsOf(after)];
+    if (was === is) return;
+    if (was !== wordsOf(before)) {
+      const fate = was ? 'changed' : 'removed';
+      throw new WaypostError(
+        'conflict',
+        before ? `Someone has ${fate} the guard ${name}.` : `There is a guard ${name} already.`,
+        'Nothing was changed. Reload the page, and edit it there if you still want to.',
+      );
+    }
+    const guards = [...all.filter((guard) => guard !== current), ...(after ? [after] : [])];
+    if (guards.length > LIMITS.guards) {
+      const message = `A project has at most ${LIMITS.guards} guards.`;
+      throw new WaypostError('conflict', message, 'Put several patterns in one.');
+    }
+    guards.sort((a, b) => a.name.localeCompare(b.name));
+    await tx.project.update({ where, data: { guards: JSON.stringify(guards) } });
+    const summary = is ? `Set the guard ${name}: ${is}` : `Removed the guard ${name}: ${was}`;
+    await audit(tx, projectId, by, is ? 'guard.saved' : 'guard.removed', summary);
+  });
+}
