@@ -162,7 +162,6 @@ it.each([
   symlinkSync('db/migrations', box.path('link'));
   const { done } = box.begin(fields, { client, event });
   const ask = await Promise.race([box.openAsk(), done]);
-  expect(ask).toHaveProperty('guards');
   expect(ask.guards).toEqual([guard]);
   await box.answer('reject', '--comment', 'Not this');
   const reason = expect.stringContaining('Not this');

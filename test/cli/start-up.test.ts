@@ -63,6 +63,19 @@ test('the hook for a tool that only reads loads no package, and nothing of the w
   expect(modules.filter((path) => /journal|snapshots|workspace\.ts/.test(path))).toEqual([]);
 });
 
+test("the guards' hook loads no client of the server for a call that meets no guard", async () => {
+  const guards = [{ name: 'push', command: ['git push'] }];
+  const guarded = new Sandbox({ 'waypost.config.json': JSON.stringify({ guards }) });
+  const call = { tool_name: 'Bash', tool_input: { command: 'ls' }, cwd: guarded.root };
+  const { modules, packages } = await loadedBy(
+    ['hook', 'guard', 'claude'],
+    hook('PreToolUse', call),
+  );
+  expect(packages).toContain('unbash');
+  expect(packages.filter((name) => /zod|commander/.test(name))).toEqual([]);
+  expect(modules.filter((path) => /snapshots|sync\/client|guard\/hold/.test(path))).toEqual([]);
+});
+
 test('the help loads no server, and no library for schemas or git', async () => {
   const { packages } = await loadedBy(['--help']);
   expect(packages.filter((name) => /^(zod|pg|@prisma|isomorphic-git)/.test(name))).toEqual([]);

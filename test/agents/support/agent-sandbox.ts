@@ -46,7 +46,10 @@ export class AgentSandbox extends Sandbox {
   }
 
   openAsk() {
-    return waitFor(() => this.records('approval').find(({ status }) => status === 'open'), 'an ask');
+    return waitFor(
+      () => this.records('approval').find(({ status }) => status === 'open'),
+      'an ask',
+    );
   }
 
   /** Waits for an ask, and answers it in the terminal. */

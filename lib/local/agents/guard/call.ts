@@ -1,6 +1,6 @@
 // A client's word that it is about to run a tool, read for the guards. Nothing is cut.
 import { homedir } from 'node:os';
-import { join, relative, resolve } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import type { ClientName } from '@/lib/domain/clients';
 import type { GuardedCall } from '@/lib/domain/guards/match';
 import { findGit } from '../../store/workspace/git';
@@ -73,7 +73,7 @@ export function forGuards(
   folders: readonly string[],
 ): GuardedCall {
   const paths = [...new Set([...files, ...files.map(followed)])].flatMap((file) => {
-    const from = [...folders, findGit(file)?.top ?? []].flat();
+    const from = [...folders, findGit(dirname(file))?.top ?? []].flat();
     const inside = from.filter((folder) => isInside(folder, file));
     const inHome = isInside(homedir(), file) ? join('~', relative(homedir(), file)) : [];
     return [file, inHome, inside.map((folder) => relative(folder, file))].flat();

@@ -19,7 +19,7 @@ export interface GuardOptions {
   dir?: string;
   /** The runner put this hook in, for one stage. */
   isOfStage?: boolean;
-  /** Called once the call is known to be guarded, with what to print if this process cannot go on. */
+  /** Called once the call may be a guarded one, with what to print if this process cannot go on. */
   onHold(refusalFor: (error: unknown) => string): void;
   onFault(error: unknown): undefined;
 }
@@ -52,8 +52,8 @@ async function untold(
 function cannotAsk(error: unknown): HookReply {
   const cause = [messageOf(error), isWaypostError(error) && error.hint].filter(Boolean).join(' ');
   return {
-    refusal: `Waypost: this call needs a person's yes, and Waypost could not get one. ${cause} It did not run. Do not work around this: tell the user.`,
-    message: `Waypost refused a guarded call. ${cause}`,
+    refusal: `Waypost: this call could not be cleared with the workspace's guards. ${cause} It did not run. Do not work around this: tell the user.`,
+    message: `Waypost refused a call that its guards could not clear. ${cause}`,
     isOfCall: true,
   };
 }
@@ -69,11 +69,11 @@ async function check(
   const workspace = openWorkspace({ ...where, by, startSender, despiteBadSettings: true });
   if (!isOfStage && isForAnother(workspace.root, event, installedFor)) return {};
   const { guards, problems, folders } = guardsInForce(workspace);
+  if (guards.length > 0) onHold((error) => writeReply(event, cannotAsk(error)));
   const { guardsMet } = guards.length > 0 ? await import('@/lib/domain/guards/match') : {};
   const met = guardsMet?.(guards, forGuards(call, folders), workspace.home) ?? [];
   let reply: HookReply = {};
   if (met.length > 0) {
-    onHold((error) => writeReply(event, cannotAsk(error)));
     const { hold } = await import('./hold');
     reply = await hold(workspace, { call, event, guards: met, isOfStage, installedFor, onFault });
   }
