@@ -46,6 +46,13 @@ test('the demo pauses a real pipeline, and an approval in the browser completes 
 
     await page.getByRole('button', { name: 'Approve' }).click();
     await shown(/Approved by Demo Reviewer on the web[^]*pass 4[^]*completed[^]*stays up/);
+    await page
+      .getByRole('link', { name: /^Inbox/ })
+      .first()
+      .click();
+    await page.getByRole('link', { name: /git push --force/ }).click();
+    await page.getByRole('button', { name: 'Allow' }).click();
+    await expect(page.getByText(/Allowed by Demo Reviewer/).first()).toBeVisible();
     await page.getByRole('link', { name: 'Tasks' }).first().click();
     await page.getByRole('link', { name: /Some totals are a cent too low/ }).click();
     await expect(page.getByText('Traced it to toFixed(2)').first()).toBeVisible();
@@ -53,7 +60,9 @@ test('the demo pauses a real pipeline, and an approval in the browser completes 
     await page.getByRole('link', { name: 'Runs' }).first().click();
     await page.getByRole('link', { name: /^Sample: make shipping free/ }).click();
     const overview = page.getByRole('region', { name: 'Overview' });
-    await expect(overview).toContainText(/\(est\.\).*Tests passed.*Left open.*3 files changed/s);
+    await expect(overview).toContainText(
+      /\(est\.\).*Tests passed.*it went through.*3 files changed/s,
+    );
     const [asked, built] = [0, 1].map((index) => page.getByRole('article').nth(index));
     await expect(asked.getByRole('group', { name: 'Subagent Explore' })).toContainText(
       /tokens.*Grep/,

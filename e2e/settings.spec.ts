@@ -42,7 +42,7 @@ test('a rule set on a phone holds for a run that is waiting already', async ({
   await page.setViewportSize(PHONE);
   await page.goto(`${project.url}/settings/approvals`);
   await press(page, 'Add rule');
-  await page.getByLabel('Stage', { exact: true }).fill('plan');
+  await page.getByLabel('Stage or guard').fill('plan');
   await page.getByLabel('Who may approve').selectOption('Named people');
   await page.getByLabel('Approvals needed').fill('2');
   await page.getByLabel('Demo Admin').check();

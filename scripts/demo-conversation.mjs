@@ -43,14 +43,14 @@ class SampleAgent {
   run(file, args, input = '') {
     const running = promisify(execFile)(file, args, { cwd: this.cwd, env: this.env });
     running.child.stdin.end(input);
+    this.onStart?.(running.child);
     return running;
   }
 
-  hook(event, fields) {
+  hook(event, fields, line = ['--by', 'sample-agent', 'hook', 'claude']) {
     const common = { session_id: this.session, cwd: this.cwd, transcript_path: this.transcript };
     const payload = { hook_event_name: event, ...common, ...this.subagent, ...fields };
-    const args = [this.cli, '--by', 'sample-agent', 'hook', 'claude'];
-    return this.run(process.execPath, args, JSON.stringify(payload));
+    return this.run(process.execPath, [this.cli, ...line], JSON.stringify(payload));
   }
 
   /** One answer of the model, which wrote about so much text. */
@@ -106,6 +106,16 @@ class SampleAgent {
   shell(command) {
     const [program, ...args] = command.split(' ');
     return this.tool('Bash', { command }, () => this.run(program, args));
+  }
+
+  /** Whether a person allowed it. With no answer yet it tries again, as the guard tells it to. */
+  async passesGuards(command) {
+    const call = { tool_name: 'Bash', tool_input: { command } };
+    for (;;) {
+      const { stdout } = await this.hook('PreToolUse', call, ['hook', 'guard', 'claude']);
+      const refusal = JSON.parse(stdout || '{}').hookSpecificOutput?.permissionDecisionReason;
+      if (!refusal?.includes('To go on waiting')) return !refusal;
+    }
   }
 
   delegate(prompt, work) {
@@ -179,5 +189,18 @@ One thing is yours to decide: does the 50 count **before or after the discount**
 **Left open:** shipping is not taxed. Check that against your tax rules before this is released.`;
     },
   );
+  return agent;
+}
+
+/** The last turn, which waits at a guard. The remote is a folder beside the sample. */
+export async function pushByForce(agent, onStart) {
+  const command = 'git push --force ../remote.git free-shipping';
+  agent.onStart = onStart;
+  await agent.turn('Push the branch, over whatever is there.', async () => {
+    if (!(await agent.passesGuards(command))) return 'The push was refused, so I left it.';
+    await agent.run('git', ['init', '--bare', '../remote.git']);
+    await agent.shell(command);
+    return 'A person allowed the forced push, and it went through.';
+  });
   await agent.hook('SessionEnd', { reason: 'prompt_input_exit' });
 }

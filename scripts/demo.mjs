@@ -7,7 +7,7 @@ import * as fs from 'node:fs';
 import { delimiter, dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { converse } from './demo-conversation.mjs';
+import { converse, pushByForce } from './demo-conversation.mjs';
 import { ensureInstalled } from './prerequisites.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -67,6 +67,7 @@ async function newClone(cwd, branch) {
   fs.cpSync(join(root, 'examples/shop'), cwd, { recursive: true });
   const waitForEver = { execution: { stages: { prompts: { timeout: 0 } } } };
   fs.writeFileSync(join(cwd, 'waypost.config.json'), `${JSON.stringify(waitForEver, null, 2)}\n`);
+  await waypost('--workspace', cwd, 'guard', 'add', 'history');
 
   const git = (...args) => promisify(execFile)('git', args, { cwd, env });
   try {
@@ -190,11 +191,14 @@ async function demo() {
   const url = await serve();
   await setUpTeam(url);
   const transcripts = join(folder, 'transcripts');
-  const [task] = await Promise.all([
+  const [task, agent] = await Promise.all([
     investigate(),
     converse({ cli, cwd: secondShop, env, transcripts }),
   ]);
   await waypost('--workspace', secondShop, 'sync');
+  pushByForce(agent, (child) =>
+    children.add(child.once('exit', () => children.delete(child))),
+  ).catch((error) => stopping || console.error(error.message));
   const { url: link } = await waypost('admin', 'sign-in-link', REVIEWER);
   console.log(`\nSign in with this link, which works once:\n\n  ${link}\n`);
   console.log(
@@ -207,7 +211,7 @@ async function demo() {
   const launcher = relative(process.env.INIT_CWD ?? '.', join(folder, 'waypost'));
   console.log(`
 The dashboard stays up at ${url} until you press Ctrl-C.
-Its inbox also has a handoff to review, and Runs has a sample conversation to read.
+Its inbox also has a guarded command and a handoff to review, and Runs has a sample conversation to read.
 In another terminal, try:
   ${launcher} brief
   ${launcher} run --restore last

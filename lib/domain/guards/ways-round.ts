@@ -3,7 +3,16 @@ import { CLIENTS } from '../clients';
 import type { Guard } from '../model';
 import type { Reading } from './shell';
 
-const VERBS = ['approve', 'answer', 'link', 'unlink', 'login', 'logout', 'disconnect'];
+const VERBS = [
+  'approve',
+  'answer',
+  'link',
+  'unlink',
+  'login',
+  'logout',
+  'disconnect',
+  'prompts on',
+];
 
 export const WAYS_ROUND = {
   name: 'waypost',

@@ -62,9 +62,10 @@ export default async function ApprovalRulesPage({ params }: SettingsProps): Prom
                     : rule.stage === '*'
                       ? fallback
                       : 'More budget'}
-                  {isOfStage(rule) && !isOfGuard && stages.length > 0 && !stages.includes(rule.stage) && (
-                    <Badge>No recent pause has this name</Badge>
-                  )}
+                  {isOfStage(rule) &&
+                    !isOfGuard &&
+                    stages.length > 0 &&
+                    !stages.includes(rule.stage) && <Badge>No recent pause has this name</Badge>}
                   {eligible < rule.required && (
                     <Badge tone="warning">
                       Cannot be met: {plural(eligible, 'person', 'people')} may approve

@@ -4,7 +4,8 @@ import { dirname, join, relative, resolve } from 'node:path';
 import type { ClientName } from '@/lib/domain/clients';
 import type { GuardedCall } from '@/lib/domain/guards/match';
 import { findGit } from '../../store/workspace/git';
-import { isInside, realPath } from '../../system/paths';
+import { isInside } from '../../system/paths';
+import { followed } from '../hooks/call-place';
 import { fieldsOf, text, type Fields } from '../hooks/fields';
 import { readEvents, type HookEvent } from '../hooks/payload';
 
@@ -58,15 +59,6 @@ export function readCall(installedFor: ClientName, payload: unknown): ComingCall
   };
 }
 
-function followed(path: string): string {
-  try {
-    return realPath(path);
-  } catch {
-    // The tool will fail on it too.
-    return path;
-  }
-}
-
 /** A file is known by its own name and by where its links lead, from each folder that has guards. */
 export function forGuards(
   { tools, command, files }: ComingCall,
@@ -79,10 +71,4 @@ export function forGuards(
     return [file, inHome, inside.map((folder) => relative(folder, file))].flat();
   });
   return { tools, command, paths };
-}
-
-/** From the workspace, or absolute if it is outside it. */
-export function shownPath(root: string, path: string): string {
-  const real = followed(path);
-  return isInside(root, real) ? relative(root, real) || '.' : real;
 }

@@ -16,10 +16,11 @@ import { noteStopped } from '../../work/runs/messages';
 import { awaitApproval, noteNoAnswer } from '../../work/sessions/approvals';
 import { noteHeard, putAsk } from '../../work/sessions/asks';
 import { openConversationRun } from '../../work/sessions/conversation-run';
+import { placeOfCall } from '../hooks/call-place';
 import type { HookEvent, HookReply } from '../hooks/payload';
 import { sit, type OnFault } from '../hooks/sitting';
 import { ensureTurn } from '../hooks/turns';
-import { shownPath, type ComingCall } from './call';
+import type { ComingCall } from './call';
 import { deadlineOf } from './patience';
 import { answered, unanswered } from './wording';
 
@@ -47,9 +48,7 @@ function heldCall({ root, link }: Workspace, call: ComingCall): HeldCall {
     tool: tools[0].slice(0, LIMITS.nameChars),
     command,
     input,
-    paths: files.length > 0 ? files.map((file) => shownPath(root, file)) : undefined,
-    folder: shownPath(root, folder),
-    branch: gitBranch(folder),
+    ...placeOfCall(root, folder, files),
   };
 }
 

@@ -1,6 +1,5 @@
 // A client's own prompt, offered on the web while the terminal shows it. The first answer counts.
 // The client does not tell this hook of an answer in the terminal, so it reads what the others note.
-import { relative, sep } from 'node:path';
 import { CLIENTS, PROMPT_HOOK_SECONDS, whyClientCannot } from '@/lib/domain/clients';
 import { clientNamed } from '@/lib/domain/clients';
 import { abortForAgent } from '@/lib/domain/hearing';
@@ -9,7 +8,6 @@ import { sendsPrompts } from '../../store/workspace/web-prompts';
 import { openWorkspace, type Workspace } from '../../store/workspace/workspace';
 import { putUnderRules } from '../../sync/authority';
 import { startSender } from '../../sync/start-sender';
-import { isInside, pathsIn, realPath } from '../../system/paths';
 import { isAlive } from '../../system/process-facts';
 import { awaitApproval } from '../../work/sessions/approvals';
 import { noteHeard, putAsk, withdrawAsk } from '../../work/sessions/asks';
@@ -17,6 +15,7 @@ import { openConversationRun } from '../../work/sessions/conversation-run';
 import { readConversation, type Conversation } from '../../work/sessions/conversations';
 import type { OpenCall } from '../../work/sessions/conversations';
 import { closeAsk, grantedAsks, OUTLIVED } from './asks';
+import { placeOfCall } from './call-place';
 import { logFault } from './fault-log';
 import { fieldsOf, type Fields } from './fields';
 import type { HookOptions } from './index';
@@ -60,18 +59,6 @@ function whyOver(now: Conversation, call: OpenCall, prompt: Prompt): string | un
   return isAsked && later.length === 0 ? undefined : ANSWERED;
 }
 
-function placeOf(workspace: Workspace, { cwd, use }: Prompt): Parameters<typeof promptToAsk>[2] {
-  const { root } = workspace;
-  const real = realPath(cwd);
-  const written = use.kind === 'edit' ? use.files : [];
-  const paths = written.map((file) => pathsIn(root, [file])[0] ?? file);
-  return {
-    folder: isInside(root, real) ? relative(root, real).replaceAll(sep, '/') || '.' : real,
-    branch: workspace.runContext().branch,
-    paths: paths.length > 0 ? paths : undefined,
-  };
-}
-
 async function offer(
   workspace: Workspace,
   prompt: Prompt,
@@ -83,7 +70,8 @@ async function offer(
   const call = conversation && callBehind(conversation, prompt);
   // What a tool would write is a file's content, which a project may not take.
   const shown = use.kind !== 'edit' || workspace.link?.shareFiles ? input : undefined;
-  const asked = promptToAsk(use, shown, placeOf(workspace, prompt));
+  const place = placeOfCall(workspace.root, prompt.cwd, use.kind === 'edit' ? use.files : []);
+  const asked = promptToAsk(use, shown, place);
   if (!call || !asked || whyOver(conversation, call, prompt)) return undefined;
   const run = openConversationRun(workspace, conversation);
   if (run?.owner !== workspace.id || !isOpen(run) || stop.signal.aborted) return undefined;
