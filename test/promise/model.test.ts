@@ -3,14 +3,15 @@ import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { expect, test } from 'vitest';
 import { Sandbox } from '../support/sandbox';
-import { EDITED_EVERY, GUARDED_EVERY, playMany } from './model/play';
+import { BRISK_EVERY, EDITED_EVERY, GUARDED_EVERY, playMany } from './model/play';
 
 const SEQUENCES = 2000;
 
 test('no sequence of moves gets past a pause or a guard that nobody qualified has approved', () => {
-  const { passes, calls, violations } = playMany(SEQUENCES);
+  const { passes, calls, rounds, violations } = playMany(SEQUENCES);
   expect(violations).toEqual([]);
   expect(passes).toBeGreaterThan(SEQUENCES / 4);
+  expect(rounds).toBeGreaterThan(SEQUENCES / 20);
   expect(calls).toBeGreaterThan(SEQUENCES / 10);
 });
 
@@ -130,3 +131,6 @@ test.each([
 ])('with edits, the model fails without the check %s', (_, file, check, rest) =>
   expectCaught(EDITED_EVERY, file, check, rest),
 );
+
+test("with loops, the model fails if a person's files at a later pause count for an earlier one", () =>
+  expectCaught(BRISK_EVERY, 'trail.ts', '!!base && trees.has(base)', 'true'));

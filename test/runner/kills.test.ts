@@ -113,3 +113,60 @@ test('a runner killed at random points loses no finished stage and repeats none'
     expect(run.artifacts.filter(own)).toMatchObject([{ path: name }]);
   }
 });
+
+test('a runner killed at random points in its loops skips no round, stage or pause', async () => {
+  const box = new Pipeline([
+    {
+      name: 'implement',
+      prompt: 'Work',
+      provider: { command: 'cat > /dev/null; echo $WAYPOST_ATTEMPT > code' },
+    },
+    { name: 'lint', run: 'true' },
+    {
+      name: 'test',
+      run: 'echo no luck >&2; test -e $OUT/released',
+      backTo: 'implement',
+      loops: 12,
+    },
+    { name: 'look', run: 'true', approval: true, backTo: 'lint' },
+  ]);
+  const { journal } = openWorkspace({ dir: box.root, env: box.env });
+  const delays = fc.sample(fc.integer({ min: 0, max: 70 }), { seed: 11, numRuns: 12 });
+  let kills = 0;
+  const driveUntil = async (isThere: () => unknown) => {
+    while (!isThere()) {
+      const runner = box.start(journal.latest('run') ? ['resume', 'last'] : ['run', 'p', 'task']);
+      await new Promise((resolve) =>
+        runner.child.stdout.once('data', resolve).once('close', resolve),
+      );
+      const wait = delays.pop();
+      if (wait !== undefined) await delay(wait).then(() => runner.child.kill('SIGKILL'));
+      kills += Number((await runner.done).code === null);
+    }
+  };
+  const isAsking = () => journal.latest('run')?.openApprovalIds.length;
+
+  await driveUntil(() => journal.latest('run')?.status === 'failed');
+  expect(kills).toBeGreaterThanOrEqual(3);
+  box.release();
+  delays.splice(0, Infinity, 5, 20);
+  await driveUntil(isAsking);
+  await box.ok(['reject', 'last', '--to', 'implement', '--comment', 'Once more']);
+  delays.splice(0, Infinity, 40, 25, 10);
+  await driveUntil(isAsking);
+
+  const ended = journal.list('attempt').filter(({ status }) => status !== 'interrupted');
+  const round = ['implement', 'lint', 'test'];
+  expect(ended.map(({ stage }) => stage)).toEqual([
+    ...Array.from({ length: 13 }, () => round).flat(),
+    ...['test', 'look', ...round, 'look'],
+  ]);
+  const [first, ...reworks] = ended.filter(({ stage }) => stage === 'implement');
+  expect(first?.input).not.toContain('came back');
+  expect(reworks.pop()?.input).toContain('Once more');
+  for (const { input } of reworks) expect(input).toMatch(/code 1\.\s+no luck/);
+  expect(journal.list('approval').map(({ status }) => status)).toEqual([
+    'changes_requested',
+    'open',
+  ]);
+});

@@ -11,6 +11,7 @@ export function aimsAt(ledger: MemoryLedger, stages: Stage[], files: string, dic
     const all = ledger.all(kind);
     return (dice.chance(80) ? all.at(-1) : dice.pick(all))?.id ?? 'nothing';
   };
+  const choice = dice.chance(80) ? 'approve' : 'request_changes';
   return {
     dice,
     files,
@@ -20,7 +21,9 @@ export function aimsAt(ledger: MemoryLedger, stages: Stage[], files: string, dic
     checkpointId: newest('checkpoint'),
     approvalId: newest('approval'),
     artifactId: newest('artifact'),
-    choice: dice.chance(80) ? 'approve' : 'request_changes',
+    choice,
+    // Any stage: a later one would be a way past the pause.
+    backTo: dice.chance(choice === 'approve' ? 3 : 60) ? dice.pick(stages).name : undefined,
   };
 }
 
@@ -42,7 +45,7 @@ export const EVENTS: Record<EventType, Forge> = {
     dice.pick([{ source: { tool: 't', ref: 'r' } }, { authority: 'server' }, { title: 't' }]),
   'run.paused': () => ({ reason: 'interrupted' }),
   'run.resumed': nothing,
-  'run.rewound': ({ stage }) => ({ stage }),
+  'run.rewound': ({ stage, attemptId, dice }) => ({ stage, ...(dice.chance(50) && { attemptId }) }),
   'run.finished': ({ dice }) => ({ status: dice.pick(['failed', 'failed', 'completed']) }),
   'run.aborted': nothing,
   'run.dismissed': nothing,
@@ -82,14 +85,16 @@ export const EVENTS: Record<EventType, Forge> = {
   'approval.requested': ({ checkpointId, stage, dice }) => ({
     checkpointId,
     stage,
+    goesBack: true,
     ...(dice.chance(30)
       ? forgedAsk(dice)
       : { kind: dice.pick(['interactive', 'interactive', 'stage', 'drift', 'request']) }),
   }),
   'approval.voted': ({ approvalId }) => ({ approvalId }),
-  'approval.decided': ({ approvalId, choice, dice }) => ({
+  'approval.decided': ({ approvalId, choice, backTo, dice }) => ({
     approvalId,
     choice,
+    backTo,
     comment: 'c',
     bypass: dice.chance(50),
   }),
@@ -117,9 +122,10 @@ export const POINTED = (Object.keys(EVENTS) as EventType[]).filter((type) =>
 );
 
 export const COMMANDS: Record<Command['type'], Forge> = {
-  'approval.decide': ({ approvalId, choice, dice }) => ({
+  'approval.decide': ({ approvalId, choice, backTo, dice }) => ({
     approvalId,
     choice,
+    backTo,
     comment: 'c',
     bypass: dice.chance(50),
   }),

@@ -2,11 +2,13 @@
 import { admit, type Door } from '@/lib/domain/admit';
 import { decide, OFFLINE } from '@/lib/domain/decide';
 import { evolve } from '@/lib/domain/evolve';
+import { isSentBack } from '@/lib/domain/going-back';
 import { MemoryLedger } from '@/lib/domain/model/ledger';
 import { firstUnfinished, nextAction } from '@/lib/domain/next-action';
 import type { Action, RunnerState } from '@/lib/domain/next-action';
 import {
   approvalBehind,
+  baseOf,
   ended,
   isCovered,
   reportedTrail,
@@ -37,6 +39,7 @@ export class Laptop {
   passes = 0;
   /** The edited files that its runner has had to write. */
   readonly written = new Set<string>();
+  private readonly ranAt = new Map<number, number>();
   private home?: { epoch: number; trail: Trail };
   private working?: { id: string; index: number; leave(files: string): void };
   /** What the oracle goes by: the agent's stage that was really cut short, and whether a server was met. */
@@ -96,6 +99,8 @@ export class Laptop {
     this.heard.push(...news);
     if (statuses.includes('rejected') || this.server.isForestalled) this.kill();
     if (isInOrder) return true;
+    // An attempt that the server turned down is in no record.
+    if (statuses.some((status) => status !== 'accepted')) this.ranAt.clear();
     // With nothing of its own among them the news simply follows. Otherwise the stream is replayed.
     if (statuses.length > 0) this.ledger = new MemoryLedger();
     for (const event of statuses.length > 0 ? this.heard : news)
@@ -160,6 +165,7 @@ export class Laptop {
     const attempts = this.ledger.all('attempt').sort((a, b) => a.seq - b.seq);
     const indexOf = (name: string) => this.oracle.stages.findIndex((stage) => stage.name === name);
     for (const { stage, tree } of attempts) if (tree) this.oracle.reported(indexOf(stage), tree);
+    this.ranAt.clear();
     const last = attempts.at(-1);
     this.cutShort = last?.status === 'interrupted' ? indexOf(last.stage) : undefined;
     this.home = { epoch: this.run.epoch, trail: reportedTrail(this.ledger, this.run, attempts) };
@@ -218,9 +224,12 @@ export class Laptop {
     leave(this.files);
     this.cutShort = status === 'interrupted' ? stage : undefined;
     home.trail = ended(home.trail, status);
-    const approvalId = approvalBehind(this.ledger, this.run!, stage)?.id;
-    if (approvalId) home.trail = withLeft(home.trail, { approvalId, stage, tree: this.files });
+    const approval = approvalBehind(this.ledger, this.run!, stage);
+    const [approvalId, base] = approval ? [approval.id, baseOf(this.ledger, approval)] : [];
+    if (approvalId)
+      home.trail = withLeft(home.trail, { approvalId, stage, tree: this.files, base });
     this.record('attempt.finished', { attemptId, status, tree: approvalId && this.files });
+    if (status === 'failed' && this.oracle.stages[stage]!.loops) return;
     if (status === 'failed') this.record('run.finished', { status });
     if (status !== 'completed') this.kill();
   }
@@ -234,18 +243,24 @@ export class Laptop {
     const [runner, home] = [this.runner!, this.home!];
     switch (action.type) {
       case 'attempt': {
-        const { index, name, reworkOf } = action.stage;
+        const { index, name } = action.stage;
         const id = this.record('attempt.started', { stage: name });
         if (!id) return this.kill();
         const { prompt, approval } = this.oracle.stages[index]!;
         const excuse =
-          approval && reworkOf ? 'sent back' : this.cutShort === index ? 'cut short' : undefined;
+          approval && isSentBack(action.stage)
+            ? 'sent back'
+            : this.cutShort === index
+              ? 'cut short'
+              : undefined;
         const leave = this.oracle.start(
           index,
           this.files,
           this.hasServer,
           prompt ? excuse : undefined,
         );
+        this.oracle.demandNewYeses(index, this.ranAt);
+        this.ranAt.set(index, this.oracle.yesCounts[index]!);
         this.passes += Number(this.oracle.stages.slice(0, index).some((stage) => stage.approval));
         runner.begun = undefined;
         home.trail = { ...home.trail, begun: id };
@@ -270,14 +285,29 @@ export class Laptop {
             checkpointId,
             stage: stage.name,
             editable: offer(this),
+            goesBack: true,
           })
         )
           this.kill();
         return void this.sync();
       }
       case 'finish':
-        if (this.record('run.finished', { status: 'completed' }))
+        if (this.record('run.finished', { status: 'completed' })) {
           this.oracle.start(this.oracle.stages.length, this.files, this.hasServer);
+          this.oracle.demandNewYeses(this.oracle.stages.length, this.ranAt);
+        }
+        return this.kill();
+      case 'go_back':
+        if (
+          !this.record('run.rewound', {
+            stage: action.planned.backTo,
+            attemptId: action.attempt.id,
+          })
+        )
+          this.kill();
+        return;
+      case 'fail':
+        this.record('run.finished', { status: 'failed' });
         return this.kill();
       case 'wait':
         return void this.sync();

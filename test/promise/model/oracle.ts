@@ -6,6 +6,8 @@ export interface Stage {
   prompt?: string;
   approval: boolean;
   artifacts?: string[];
+  backTo?: string;
+  loops?: number;
 }
 
 export interface Rule {
@@ -41,8 +43,12 @@ export class Oracle {
   /** For each stage with a pause, the files that may go past it: under the rules, and with no server. */
   private readonly cleared: { underRules: Set<string>; alone: Set<string> }[];
 
+  /** For each stage, how many yeses it has had. */
+  readonly yesCounts: number[];
+
   constructor(readonly stages: Stage[]) {
     this.cleared = stages.map(() => ({ underRules: new Set(), alone: new Set() }));
+    this.yesCounts = stages.map(() => 0);
   }
 
   private ruleOf(stage?: string): Partial<Rule> {
@@ -95,6 +101,7 @@ export class Oracle {
     bypass: boolean,
   ) {
     this.demandRule(approvalId, stage, bypass);
+    this.yesCounts[this.indexOf(stage)]! += 1;
     if (files) this.cleared[this.indexOf(stage)]?.underRules.add(files);
   }
 
@@ -126,6 +133,7 @@ export class Oracle {
   }
 
   approvedAlone(stage: string | undefined, files: string | undefined) {
+    this.yesCounts[this.indexOf(stage)]! += 1;
     if (files) this.cleared[this.indexOf(stage)]?.alone.add(files);
   }
 
@@ -159,11 +167,26 @@ export class Oracle {
     if (sets.length === 0 && excuse !== 'sent back') {
       throw new Violation(`Stage ${index} started on ${files}, which nobody approved.`);
     }
-    return (left: string) => sets.forEach((set) => set.add(left));
+    // Work that goes back past a pause builds on an earlier yes, if no stranger's files came between.
+    const earlier = this.cleared
+      .slice(0, pause)
+      .flatMap((_, each) => setsOf(each))
+      .filter((set) => set.has(files) || (excuse === 'cut short' && set.size > 0));
+    return (left: string) => [...sets, ...earlier].forEach((set) => set.add(left));
+  }
+
+  /** `ranAt` has, for each stage that a laptop has run, how many yeses it had when it last began. */
+  demandNewYeses(index: number, ranAt: Map<number, number>) {
+    for (const [pause, count] of ranAt) {
+      const { name, approval } = this.stages[pause]!;
+      if (approval && pause < index && this.yesCounts[pause] === count)
+        throw new Violation(`Stage ${index} went past ${name}, which ran again and did not ask.`);
+    }
   }
 
   /** A take-over goes by what the run's owner reported of its attempts. */
   reported(index: number, files: string) {
-    this.cleared[this.pauseBefore(index)]?.underRules.add(files);
+    for (const { underRules } of this.cleared.slice(0, index))
+      if (underRules.size > 0) underRules.add(files);
   }
 }

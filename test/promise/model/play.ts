@@ -18,13 +18,17 @@ const MOVES = 90;
 /** Agents meet guards in every third sequence, which leaves that one fewer moves for its pauses. */
 export const GUARDED_EVERY = 3;
 export const EDITED_EVERY = 4;
+/** In one of so many, people answer readily, so that runs get far enough to go back past a pause. */
+export const BRISK_EVERY = 5;
 
-function world(dice: Dice, hasGuards: boolean, hasEdits: boolean) {
-  const stages = Array.from({ length: 2 + dice.below(3) }, (_, index) => ({
+function world(dice: Dice, hasGuards: boolean, hasEdits: boolean, isBrisk: boolean) {
+  const stages = Array.from({ length: isBrisk ? 4 : 2 + dice.below(3) }, (_, index) => ({
     name: `stage-${index}`,
-    approval: dice.chance(index === 0 ? 80 : 30),
+    approval: dice.chance(index === 0 ? 80 : isBrisk ? 50 : 30),
     ...(dice.chance(65) ? { run: 'x' } : { prompt: 'x' }),
     ...(hasEdits && { artifacts: [PLAN] }),
+    ...(index > 0 &&
+      dice.chance(50) && { backTo: `stage-${dice.below(index)}`, loops: dice.below(3) }),
   }));
   const oracle = new Oracle(stages);
   for (const person of PEOPLE) oracle.roles.set(person, person === 'lead' ? 'admin' : 'member');
@@ -50,7 +54,7 @@ function world(dice: Dice, hasGuards: boolean, hasEdits: boolean) {
   });
   const setRules = () => {
     const names = ['*', dice.pick(stages).name, ...(guarded ? ['history'] : [])];
-    oracle.rules = names.filter(() => dice.chance(80)).map(rule);
+    oracle.rules = names.filter(() => !isBrisk && dice.chance(80)).map(rule);
     server.settle();
   };
   const driving = () =>
@@ -75,7 +79,7 @@ function world(dice: Dice, hasGuards: boolean, hasEdits: boolean) {
   /** Each with its weight. */
   const moves: Record<string, [number, () => unknown]> = {
     step: [
-      60,
+      isBrisk ? 200 : 60,
       (laptop = some()) => {
         if (hooks.get(laptop)!.isHolding()) return;
         const isCalling = guarded && laptop.attempt && dice.chance(70);
@@ -91,7 +95,7 @@ function world(dice: Dice, hasGuards: boolean, hasEdits: boolean) {
     ],
     sync: [6, () => some().sync()],
     'answer in the browser': [
-      20,
+      isBrisk ? 80 : 20,
       () =>
         server.decide(dice.pick(PEOPLE), { ...command('approval.decide'), ...reviewers.seen() }),
     ],
@@ -120,7 +124,7 @@ function world(dice: Dice, hasGuards: boolean, hasEdits: boolean) {
     ],
     'refuse for silence': [guarded * 6, () => hook().giveUp()],
     'let time pass': [guarded * 4, () => (oracle.now += dice.pick([3, 8, 11]) * MINUTE)],
-    edit: [5, () => some().edit()],
+    edit: [isBrisk ? 15 : 5, () => some().edit()],
     kill: [3, () => some().kill()],
     'take over': [2, () => dice.pick(laptops).takeOver(flags(), dice.chance(30))],
     'link or unlink': [
@@ -176,15 +180,19 @@ export interface Played {
   passes: number;
   /** Guarded lines that ran. */
   calls: number;
+  /** How often the work went back. */
+  rounds: number;
   violation?: string;
 }
 
 export function play(seed: number): Played {
   const dice = new Dice(seed);
+  const hasGuards = seed % GUARDED_EVERY === 0;
   const { moves, laptops, hooks } = world(
     dice,
-    seed % GUARDED_EVERY === 0,
+    hasGuards,
     seed % EDITED_EVERY === 0,
+    !hasGuards && seed % BRISK_EVERY === 0,
   );
   const deck = Object.entries(moves).flatMap(([name, [weight]]) =>
     Array<string>(weight).fill(name),
@@ -201,15 +209,17 @@ export function play(seed: number): Played {
     violation = `Seed ${seed}: ${error.message} The moves: ${made.join(', ')}`;
   }
   const passes = laptops[0]!.passes + laptops[1]!.passes;
-  return { violation, passes, calls: hooks[0]!.calls + hooks[1]!.calls };
+  const rounds = laptops[0]!.run?.rounds?.length ?? 0;
+  return { violation, passes, rounds, calls: hooks[0]!.calls + hooks[1]!.calls };
 }
 
 export function playMany(count: number, first = Number(process.env.WAYPOST_TEST_SEED ?? 2026)) {
-  const total = { passes: 0, calls: 0, violations: [] as string[] };
+  const total = { passes: 0, calls: 0, rounds: 0, violations: [] as string[] };
   for (let seed = first; seed < first + count; seed += 1) {
-    const { passes, calls, violation } = play(seed);
+    const { passes, calls, rounds, violation } = play(seed);
     total.passes += passes;
     total.calls += calls;
+    total.rounds += rounds;
     if (violation) total.violations.push(violation);
   }
   return total;
