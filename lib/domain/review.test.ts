@@ -99,3 +99,22 @@ test("a stage's diff includes its earlier tries", () => {
     to: 'code-2',
   });
 });
+
+test('work that went back past an earlier pause is still shown whole at its own', () => {
+  const approvals = [
+    { stage: 'plan', checkpointId: 'plan-1', ...approved('bo') },
+    { stage: 'test', checkpointId: 'code-1', ...sentBack('ada') },
+    { stage: 'plan', checkpointId: 'resumed', ...approved('bo') },
+    { stage: 'test', checkpointId: 'code-2', ...approved('ada') },
+    { stage: 'ship', checkpointId: 'test-1' },
+  ].map(
+    (rest, index) =>
+      ({ seq: 10 * (index + 1), kind: 'stage', votes: [], ...rest }) as unknown as Approval,
+  );
+  const run = {
+    plan: { stages: ['plan', 'test', 'ship'].map((name) => ({ name })) },
+    rounds: [{ seq: 21, from: 'test', to: 'plan' }],
+  } as Run;
+  const starts = approvals.map((each) => scopesOf({ run, checkpoints, approvals }, each)[0]?.from);
+  expect(starts).toEqual(['start', 'plan-1', 'plan-1', 'plan-1', 'code-2']);
+});

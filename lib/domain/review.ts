@@ -2,7 +2,16 @@
 import { hasRole, isReview, qualifyingVotes, type RoleOf, type Vote } from './approval-rules';
 import { aboutFiles } from './asks';
 import { lastOfEach } from './collections';
-import type { Approval, ApprovalRule, Artifact, Attempt, Checkpoint, Gate, Run } from './model';
+import type {
+  Approval,
+  ApprovalRule,
+  Artifact,
+  Attempt,
+  Checkpoint,
+  Gate,
+  Round,
+  Run,
+} from './model';
 
 /** Two checkpoints with snapshots. With no `from`, `to` is the run's first. */
 export interface Range {
@@ -16,7 +25,8 @@ export interface Scope extends Range {
   opens?: true;
 }
 
-interface History {
+export interface History {
+  run?: Pick<Run, 'plan' | 'rounds'>;
   checkpoints: readonly Checkpoint[];
   approvals: readonly Approval[];
 }
@@ -33,9 +43,28 @@ function shownBefore({ checkpoints, approvals }: History, { seq }: Approval): Ap
   );
 }
 
+/**
+ * The rounds in which the work went back from this stage or a later one, since this stage was last
+ * approved. What earlier pauses have passed since then is still this stage's reviewers' to judge.
+ */
+function roundsPast({ run, approvals }: History, { stage, seq }: Approval): Round[] {
+  const indexOf = (name?: string): number =>
+    run?.plan?.stages.findIndex((each) => each.name === name) ?? -1;
+  const own = approvals.findLast(
+    (each) => each.seq < seq && each.stage === stage && isReview(each),
+  );
+  return (run?.rounds ?? []).filter(
+    (round) =>
+      round.seq > (own?.seq ?? 0) && round.seq < seq && indexOf(round.from) >= indexOf(stage),
+  );
+}
+
 /** A bypass, or a yes from a terminal, does not show that a person saw the work. */
 export function lastApproved(history: History, approval: Approval): Approval | undefined {
-  return shownBefore(history, approval).findLast(isReview);
+  const [round] = roundsPast(history, approval);
+  return shownBefore(history, approval).findLast(
+    (earlier) => isReview(earlier) && (!round || earlier.seq < round.seq),
+  );
 }
 
 /** What came with a person's token may have come from their agent. */

@@ -140,3 +140,26 @@ test("a take-over goes on from what the run's attempts wrote, with no new questi
   await other.ok(['resume', runId, '--take-over', '--yes']);
   expect([other.marks(), other.read('log')]).toEqual([['ship'], 'tried\ntried\n']);
 });
+
+test('a token can send work back, but never forward or past a pause', async () => {
+  const team = await strictTeam();
+  const box = team.laptop([BUILD, { name: 'check', run: mark('check'), approval: true }, SHIP]);
+  const runId = await pause(box);
+  await team.approve();
+  await pause(box, 'resume', runId);
+  const { id: approvalId, checkpointId } = await team.openApproval();
+  const { attemptId } = (await box.show()).checkpoints.find(({ id }: any) => id === checkpointId);
+  const forward = { approvalId, choice: 'request_changes', comment: 'On', backTo: 'ship' };
+  const results = await team.push(
+    team.project.token,
+    runId,
+    { type: 'approval.decided', data: forward },
+    { type: 'run.rewound', data: { stage: 'build', attemptId } },
+  );
+  expect(results).toMatchObject([{ status: 'rejected' }, { status: 'rejected' }]);
+
+  await box.ok(['reject', runId, '--to', 'build', '--comment', 'Again']);
+  await pause(box, 'resume', runId);
+  expect(await team.openApproval()).toMatchObject({ kind: 'stage', stage: 'build' });
+  expect(box.marks()).toEqual(['check']);
+});

@@ -1,4 +1,4 @@
-import { commandsAhead } from '@/lib/domain/concerns/commands';
+import { commandsAhead, commandsBehind } from '@/lib/domain/concerns/commands';
 import { personOf } from '@/lib/domain/identity';
 import type { Run } from '@/lib/domain/model';
 import { firstUnfinished } from '@/lib/domain/next-action';
@@ -37,6 +37,9 @@ function showCommands(context: Context, run: Run, from?: string): void {
     commands.length > 0 ? 'It may run these on this machine:' : 'It has no commands left to run.',
   );
   for (const line of commandLines(commands)) context.info(line);
+  const behind = commands.length > 0 ? commandsBehind(plan, next) : [];
+  if (behind.length > 0) context.info('If the work is sent back, also these:');
+  for (const line of commandLines(behind)) context.info(line);
   if (commands.some(({ text }) => text.includes(REDACTED))) {
     context.warn(`A secret was replaced by ${REDACTED} above, so that command may fail here.`);
   }

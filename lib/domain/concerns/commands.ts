@@ -1,4 +1,5 @@
 // What a pipeline could still make a machine run.
+import { loopsOf } from '../going-back';
 import type { Approval, Plan, PlannedStage, Provider, Stage } from '../model';
 
 export interface PlannedCommand {
@@ -27,10 +28,26 @@ function commandsOf(plan: Plan, planned: PlannedStage): PlannedCommand[] {
   return parts.flatMap(([role, text]) => (text ? [{ stage: planned.name, role, text }] : []));
 }
 
-/** Everything from the stage at `next` to the end. A stage that waits may be sent back. */
+/** A stage that waits may be sent back, so it is ahead too. */
+function firstAhead(plan: Plan, next: number): number {
+  return plan.stages[next - 1]?.approval ? next - 1 : next;
+}
+
+/** Everything from the stage at `next` to the end. */
 export function commandsAhead(plan: Plan, next: number): PlannedCommand[] {
-  const first = plan.stages[next - 1]?.approval ? next - 1 : next;
-  return plan.stages.slice(first).flatMap((planned) => commandsOf(plan, planned));
+  return plan.stages.slice(firstAhead(plan, next)).flatMap((planned) => commandsOf(plan, planned));
+}
+
+/** The rest, to any of which a reviewer or a failure may send the work back. */
+export function commandsBehind(plan: Plan, next: number): PlannedCommand[] {
+  return plan.stages
+    .slice(0, firstAhead(plan, next))
+    .flatMap((planned) => commandsOf(plan, planned));
+}
+
+function upToPause(stages: PlannedStage[]): PlannedStage[] {
+  const pause = stages.findIndex(({ approval }) => approval);
+  return pause === -1 ? stages : stages.slice(0, pause + 1);
 }
 
 export interface Released {
@@ -45,8 +62,14 @@ export function releasedBy(approval: Approval, plan: Plan, stages: readonly Stag
   const ahead = plan.stages
     .slice(plan.stages.findIndex(({ name }) => name === approval.stage) + 1)
     .filter(({ name }) => !done.has(name));
-  const pause = ahead.findIndex((planned) => planned.approval);
-  const released = pause === -1 ? ahead : ahead.slice(0, pause + 1);
-  const commands = released.flatMap((planned) => commandsOf(plan, planned));
-  return { commands, until: ahead[pause]?.name };
+  const released = new Set(upToPause(ahead));
+  // A failure of one of these runs earlier stages again, with nobody asked first.
+  for (const planned of released) {
+    const back = plan.stages.findIndex(({ name }) => name === planned.backTo);
+    if (back < 0 || loopsOf(planned) === 0) continue;
+    const again = plan.stages.slice(back, plan.stages.indexOf(planned));
+    for (const each of upToPause(again)) released.add(each);
+  }
+  const commands = [...released].flatMap((planned) => commandsOf(plan, planned));
+  return { commands, until: ahead.find((planned) => planned.approval)?.name };
 }

@@ -57,3 +57,14 @@ test('an approval lets run what is left up to the next pause, that stage include
   expect(after('build', ['test'])).toEqual([['claude --verbose', 'Write notes'], 'notes']);
   expect(after('notes')).toEqual([['make deploy'], undefined]);
 });
+
+test('what a yes lets run includes the stages that a failure goes back to', () => {
+  const stages = [
+    { name: 'setup', run: 'a' },
+    { name: 'build', run: 'b' },
+    { name: 'look', run: 'c', approval: true },
+    { name: 'ship', run: 'd', backTo: 'build' },
+  ];
+  const { commands } = releasedBy({ stage: 'look' } as any, { hash: '', stages }, []);
+  expect(commands.map(({ text }) => text)).toEqual(['d', 'b', 'c']);
+});

@@ -2,12 +2,12 @@
 import { nameOf } from '../identity';
 import type { Approval, ChangedPath, Checkpoint, HashedChange, Surroundings } from '../model';
 import { shortId } from '../references';
-import { lastApproved, scopesOf } from '../review';
+import { lastApproved, scopesOf, type History } from '../review';
 import { oneLine, plural } from '../text';
 import { footingOf } from './footing';
 import { whatItSteers } from '../steering-paths';
 import { isIgnoreFile, removesTest } from './paths';
-import type { RefusedWork, RunHistory } from './refused';
+import type { RefusedWork } from './refused';
 
 export interface Span {
   from?: Checkpoint;
@@ -28,7 +28,7 @@ export interface Subject {
   isFirst: boolean;
 }
 
-export function subjectOf(history: Omit<RunHistory, 'run'>, approval: Approval): Subject {
+export function subjectOf(history: History, approval: Approval): Subject {
   const { checkpoints } = history;
   const find = (id?: string): Checkpoint | undefined => checkpoints.find((each) => each.id === id);
   const [scope] = scopesOf(history, approval);

@@ -1,10 +1,12 @@
 import { PAUSE_KINDS } from '@/lib/domain/asks';
 import { LOOKED_BACK, refusalsIn, REFUSING, UNANSWERED } from '@/lib/domain/concerns/refused';
-import type { Refusal, RunHistory } from '@/lib/domain/concerns/refused';
+import type { Refusal } from '@/lib/domain/concerns/refused';
+import type { History } from '@/lib/domain/review';
 import type { Journal } from './journal';
 
-export function historyOf(journal: Journal, stream: string): Omit<RunHistory, 'run'> {
+export function historyOf(journal: Journal, stream: string): History {
   return {
+    run: journal.get('run', stream),
     checkpoints: journal.list('checkpoint', { stream }),
     approvals: journal.list('approval', { stream }),
   };
@@ -20,6 +22,6 @@ export function recentRefusals(journal: Journal, owner: string): Refusal[] {
   ];
   return [...new Set(refused.map(({ stream }) => stream))].flatMap((stream) => {
     const run = journal.get('run', stream);
-    return run ? refusalsIn({ run, ...historyOf(journal, stream) }) : [];
+    return run ? refusalsIn({ ...historyOf(journal, stream), run }) : [];
   });
 }
