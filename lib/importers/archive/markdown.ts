@@ -14,7 +14,7 @@ import { redact, redactDeep, type Known } from '@/lib/domain/redact';
 import { shortId } from '@/lib/domain/references';
 import { currentArtifacts } from '@/lib/domain/review';
 import { findByRuleSet } from '@/lib/domain/secrets/rule-set';
-import { oneLine, plural } from '@/lib/domain/text';
+import { plural } from '@/lib/domain/text';
 import { ACTIVITY_WORDS, changeCountWords } from '@/lib/domain/turn-story';
 import { isConversation } from '@/lib/domain/turns';
 import { pricesOf } from '@/lib/local/store/settings/prices';
