@@ -101,6 +101,7 @@ export const ACTIONS: Table = {
     'pickUpHandoff',
     'reassignTask',
     'releaseTask',
+    'retryRun',
     'tellAgent',
   ],
   admin: [

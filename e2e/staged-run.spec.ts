@@ -103,7 +103,7 @@ test('a run made offline arrives on sync, and an answer given meanwhile takes ef
   await expect(page.getByRole('region', { name: 'Log of draft' })).toHaveText('1drafting');
   await decisionOn(page).getByRole('button', { name: 'Approve' }).click();
   await expect(decisionOn(page)).toBeHidden();
-  await expect(page.getByText('The run goes on when it is resumed.')).toBeVisible();
+  await expect(page.getByText('The run goes on when it is resumed')).toBeVisible();
 
   await sandbox.ok(['resume', 'last']);
   expect([sandbox.read('draft.txt'), sandbox.exists('published')]).toEqual(['try \n', true]);

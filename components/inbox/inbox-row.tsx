@@ -16,7 +16,7 @@ import { askHeadline, askText } from '@/lib/domain/ask-words';
 import { isAsk } from '@/lib/domain/asks';
 import { nameOf, personOf } from '@/lib/domain/identity';
 import type { Role } from '@/lib/domain/model';
-import { isListening } from '@/lib/domain/presence';
+import { hasWorker, isListening } from '@/lib/domain/presence';
 import { oneLine, plural } from '@/lib/domain/text';
 import { askWords } from '@/lib/domain/turn-story';
 import type { Project } from '@/lib/server/features/accounts/projects';
@@ -53,7 +53,7 @@ function approvalParts(
 ): Parts {
   const rule = ruleFor(project.rules, approval);
   const voted = votes.some((vote) => vote.userId === userId);
-  const listening = isListening(run);
+  const listening = isListening(run) ? 'Runner waiting' : hasWorker(run) && 'Worker listening';
   const tally =
     rule.required > 1 &&
     `${votes.length} of ${rule.required} approvals${voted ? ', yours included' : ''}`;
@@ -89,7 +89,7 @@ function approvalParts(
         {notYours}
         {run.kind === 'pipeline' && (
           <Badge tone={listening ? 'accent' : 'neutral'}>
-            {listening ? 'Runner waiting' : 'Runner not listening'}
+            {listening || 'Runner not listening'}
           </Badge>
         )}
       </>

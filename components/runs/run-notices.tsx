@@ -1,30 +1,28 @@
 import type { ReactNode } from 'react';
+import { KeepFresh } from '@/components/settings/keep-fresh';
 import { Code } from '@/components/ui/code';
-import { CommandLine } from '@/components/ui/command-line';
 import { Link } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { Time } from '@/components/ui/time';
 import type { Collision } from '@/lib/domain/collisions';
 import { nameOf, personOf } from '@/lib/domain/identity';
 import type { Run } from '@/lib/domain/model';
-import { isListening } from '@/lib/domain/presence';
-import { shortId } from '@/lib/domain/references';
+import { hasWorker, isListening } from '@/lib/domain/presence';
 import { isOpen } from '@/lib/domain/run-state';
 import { oneLine } from '@/lib/domain/text';
 import { unapprovedStages } from '@/lib/server/features/queries/runs';
 import { runHref } from './links';
-import { DismissRuns } from './run-actions';
 import type { RunView } from './run-view';
+import { StoppedRun } from './stopped/stopped-run';
+import { WayOn } from './stopped/way-on';
+import { WORKER_FRESH_MS } from './stopped/worker-presence';
 import { titleOf } from './wording';
 
 const PATHS_NAMED = 5;
 
 /** Why the run stands still, and what would move it on. An open approval speaks for itself. */
-export function StandstillNotice({
-  view: { run, project, mayWrite, approvals },
-}: {
-  view: RunView;
-}): ReactNode {
+export function StandstillNotice({ view }: { view: RunView }): ReactNode {
+  const { run, approvals } = view;
   if (run.source) return <Notice>Imported from {run.source.tool}.</Notice>;
   if (run.status === 'aborted') {
     return approvals.at(-1)?.status === 'aborted' ? null : (
@@ -34,35 +32,9 @@ export function StandstillNotice({
     );
   }
 
-  const pipeline = run.kind === 'pipeline';
-  const inInbox = pipeline && !run.dismissed && run.status !== 'paused';
-  const wayOn = (
-    <div className="flex flex-wrap items-center gap-2">
-      {/* The flag changes nothing on the run's own machine, and any other needs it. */}
-      <CommandLine
-        command={`waypost resume ${shortId(run.id)} --take-over`}
-        className="bg-surface"
-      />
-      {mayWrite && inInbox && (
-        <DismissRuns project={project} runIds={[run.id]}>
-          Dismiss from inbox
-        </DismissRuns>
-      )}
-    </div>
-  );
-  if (run.status === 'failed') {
-    return (
-      <Notice
-        tone="danger"
-        title={run.currentStage ? `Failed at “${run.currentStage}”` : 'Failed'}
-        action={wayOn}
-      >
-        {oneLine(run.error ?? '', 500)}{' '}
-        {run.dismissed && `Dismissed by ${nameOf(run.dismissed.by)}.`}
-      </Notice>
-    );
-  }
-  if (!pipeline || !isOpen(run) || run.openApprovalIds.length > 0) return null;
+  if (run.status === 'failed' || run.stalled) return <StoppedRun view={view} />;
+  if (run.kind !== 'pipeline' || !isOpen(run) || run.openApprovalIds.length > 0) return null;
+  const wayOn = <WayOn view={view} />;
   if (run.pauseReason === 'interrupted') {
     return (
       <Notice tone="warning" title="This run was interrupted" action={wayOn}>
@@ -72,12 +44,20 @@ export function StandstillNotice({
     );
   }
   if (isListening(run)) return null;
+  if (run.status === 'paused' && hasWorker(run)) {
+    return (
+      <Notice tone="accent" title={`A worker is listening on ${run.machine}`}>
+        It carries this run on as soon as it has room, and the run’s folder is free.
+        <KeepFresh everyMs={WORKER_FRESH_MS} />
+      </Notice>
+    );
+  }
   return (
     <Notice tone="warning" title="No runner is listening" action={wayOn}>
       Last heard from {run.machine} <Time at={run.lastSeenAt ?? run.updatedAt} />.{' '}
       {run.status === 'running'
         ? 'It may be offline and still working, or it may have stopped.'
-        : 'The run goes on when it is resumed.'}
+        : 'The run goes on when it is resumed, or when a worker starts there.'}
     </Notice>
   );
 }

@@ -91,7 +91,11 @@ export const POLICY: { [T in EventType]: Policy<T> } = {
   },
   'run.paused': { writer: 'owner', fields: exact('reason') },
   'run.resumed': { writer: 'owner', fields: exact('mode') },
-  'run.rewound': { writer: 'owner', when: mayRewind, fields: exact('stage', 'attemptId') },
+  'run.rewound': {
+    writer: 'owner',
+    when: mayRewind,
+    fields: exact('stage', 'attemptId', 'retryId'),
+  },
   'run.finished': {
     writer: 'owner',
     when: mayFinishRun,

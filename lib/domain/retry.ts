@@ -1,5 +1,6 @@
 // A retry from the web. It is a request: only the run's own machine sets the run going again.
 import { ruleFor, whyNotApprover } from './approval-rules';
+import { waysBack, type WaysBack } from './going-back';
 import { personOf, presentDriver } from './identity';
 import type { ApprovalRule, Role, Run } from './model';
 
@@ -8,12 +9,24 @@ export function stoppedAt(run: Run): string | undefined {
   return run.stalled?.at ?? (run.status === 'failed' ? run.endedAt : undefined);
 }
 
+/** The stages before the one that failed. Nothing if there are none. */
+export function waysBackFromFailure(run: Run): Omit<WaysBack, 'unnamed'> | undefined {
+  const ways = run.status === 'failed' ? waysBack(run, run.currentStage) : undefined;
+  const stages = ways?.stages.slice(0, -1) ?? [];
+  const suggested =
+    stages.find(({ name }) => name === ways?.suggested) ??
+    stages.findLast(({ isAgent }) => isAgent) ??
+    stages.at(-1);
+  return suggested && { stages, suggested: suggested.name };
+}
+
 /** What keeps this run from being retried, whoever asks. */
 export function whyNotRetriable(run: Run, backTo?: string): string | undefined {
   if (run.kind !== 'pipeline' || !run.plan || run.source)
     return 'Only a pipeline that Waypost ran can be retried.';
   if (run.mode && !run.mode.resumable) return 'This run was not saved for resuming.';
-  return backTo === undefined ? undefined : `This run cannot go back to "${backTo}".`;
+  const isOffered = waysBackFromFailure(run)?.stages.some(({ name }) => name === backTo);
+  return backTo === undefined || isOffered ? undefined : `This run cannot go back to "${backTo}".`;
 }
 
 /** The pause that the run last passed, or else the first that it will reach. */

@@ -32,6 +32,20 @@ export const editDocument = projectAction(
   (access) => editArtifact(access, access.input),
 );
 
+export const retryRun = projectAction(
+  {
+    permission: 'decide',
+    schema: z.object({
+      key: v.id,
+      runId: v.id,
+      stoppedAt: v.time,
+      comment: v.text.optional(),
+      backTo: v.name.optional(),
+    }),
+  },
+  (access) => runDecision(access, { type: 'run.retry', ...access.input }),
+);
+
 export const abortRun = projectAction(
   { permission: 'decide', schema: z.object({ runId: v.id }) },
   (access) => runDecision(access, { type: 'run.abort', runId: access.input.runId }),

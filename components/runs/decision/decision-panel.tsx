@@ -10,7 +10,7 @@ import { aboutFiles } from '@/lib/domain/asks';
 import { waysBackFromPause } from '@/lib/domain/going-back';
 import { nameOf } from '@/lib/domain/identity';
 import type { Approval, Gate, Run } from '@/lib/domain/model';
-import { isListening } from '@/lib/domain/presence';
+import { hasWorker, isListening } from '@/lib/domain/presence';
 import { shortId } from '@/lib/domain/references';
 import { currentGates, isStale, tallyOf } from '@/lib/domain/review';
 import { oneLine, plainText, plural } from '@/lib/domain/text';
@@ -38,15 +38,16 @@ interface Props {
 
 function Listener({ view: { run } }: Pick<Props, 'view'>): ReactNode {
   if (run.kind === 'session') return null;
-  const [Icon, text] = isListening(run)
-    ? [Radio, 'The runner is waiting']
-    : [
-        Unplug,
-        <>
-          No runner is listening. Your answer takes effect on{' '}
-          <Code>waypost resume {shortId(run.id)}</Code>
-        </>,
-      ];
+  const [Icon, text] =
+    isListening(run) || hasWorker(run)
+      ? [Radio, isListening(run) ? 'The runner is waiting' : 'A worker is listening']
+      : [
+          Unplug,
+          <>
+            No runner is listening. Your answer takes effect on{' '}
+            <Code>waypost resume {shortId(run.id)}</Code>
+          </>,
+        ];
   return (
     <p className="flex items-center gap-1.5 text-xs">
       <Icon className="size-3.5 shrink-0 text-warning" />

@@ -1,5 +1,7 @@
+import { nameOf } from '@/lib/domain/identity';
 import type { Run } from '@/lib/domain/model';
 import { shortId } from '@/lib/domain/references';
+import { retryToHonour } from '@/lib/domain/retry';
 import { oneLine, plural } from '@/lib/domain/text';
 import { adoptBranch, mayLeaveWorktree } from '@/lib/local/runner/branch';
 import { checkpointRun } from '@/lib/local/runner/checkpoints';
@@ -109,6 +111,9 @@ export async function resumePipeline(
     else if (from !== undefined && !takesOver && !options.keepFiles) {
       putBack = await offerEarlierFiles(context, held, from, options);
     }
+    const retry = from === undefined ? retryToHonour(run) : undefined;
+    if (retry?.backTo)
+      context.info(oneLine(`${nameOf(retry.by)} sent this run back to "${retry.backTo}".`));
     recordResume(held, from);
     // So that the stage's changes count from these files, not from those of its last try.
     if (putBack) await checkpointRun(held, { kind: 'manual', message: `Before ${from} ran again` });

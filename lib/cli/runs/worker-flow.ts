@@ -15,9 +15,10 @@ import type { Context } from '../terminal';
 import { catchSignals } from './signals';
 
 function takenUpWords({ run, home, why }: Due): string {
+  const { backTo, by } = run.retry ?? {};
   const cause = {
     answered: 'Answered',
-    retried: `Retried by ${run.retry && nameOf(run.retry.by)}`,
+    retried: `${backTo ? `Sent back to ${backTo}` : 'Retried'} by ${by && nameOf(by)}`,
     cut_short: 'Cut short earlier',
   }[why];
   return `${cause}. Going on in ${home.root}: ${oneLine(run.title, 80)}`;

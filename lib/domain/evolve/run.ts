@@ -143,7 +143,8 @@ function toRunAgain(stage: Stage): Stage {
 }
 
 /** `loop` is set where a failure goes back by itself. A person's word gives the loops afresh. */
-export type Cause = Pick<Round, 'from' | 'approvalId' | 'attemptId' | 'commentId' | 'loop'>;
+export type Cause = Pick<Round, 'from' | 'approvalId' | 'attemptId' | 'commentId' | 'loop'> &
+  Partial<Pick<Round, 'by'>>;
 
 /**
  * Gives the stage `to` its work to do over. It and all later stages run again, and each of their
@@ -170,6 +171,20 @@ export function sendBack(ledger: Ledger, event: Sequenced, to: string, cause: Ca
   updateRun(ledger, event, ({ rounds = [] }) => {
     const round = { ...made(event), ...cause, to, number: (rounds.at(-1)?.number ?? 1) + 1 };
     return { rounds: [...rounds, round].slice(-LIMITS.rounds) };
+  });
+}
+
+/** The stage gets the failure's output and the retry's comment, and the round is the asker's. */
+function sendBackForRetry(ledger: Ledger, event: Sequenced, to: string, retryId: string): void {
+  const { retry, currentStage: from = to } = ledger.get('run', event.stream) ?? {};
+  const failed = stageNamed(ledger, event.stream, from);
+  sendBack(ledger, event, to, {
+    from,
+    attemptId: failed?.status === 'failed' ? failed.lastAttemptId : undefined,
+    ...(retry?.id === retryId && {
+      by: retry.by,
+      commentId: getIn(ledger, event.stream, 'comment', retryId)?.id,
+    }),
   });
 }
 
@@ -252,6 +267,8 @@ export const runReducers: Reducers<Exclude<Extract<EventType, `run.${string}`>, 
     if (failed && source) {
       const loop = (source.loopsUsed ?? 0) + 1;
       sendBack(ledger, event, event.data.stage, { from: source.name, attemptId: failed.id, loop });
+    } else if (event.data.retryId) {
+      sendBackForRetry(ledger, event, event.data.stage, event.data.retryId);
     } else {
       for (const stage of stagesFrom(ledger, event.stream, from))
         putStage(ledger, event, toRunAgain(stage));

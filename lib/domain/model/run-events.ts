@@ -48,7 +48,12 @@ export const runEvents = {
   'run.paused': z.object({ reason: v.pauseReasonSchema }),
   'run.resumed': z.object({ mode: v.modeSchema.optional() }),
   /** This stage and the later ones run again: a person asked, or this attempt's failure loops back. */
-  'run.rewound': z.object({ stage: v.name, attemptId: v.id.optional() }),
+  'run.rewound': z.object({
+    stage: v.name,
+    attemptId: v.id.optional(),
+    /** The retry that asked for it. */
+    retryId: v.id.optional(),
+  }),
   'run.finished': z.object({ status: z.enum(['completed', 'failed']), error: v.text.optional() }),
   'run.aborted': z.object({ reason: v.text.optional() }),
   /** A person took a failed or disconnected run out of the inbox. */

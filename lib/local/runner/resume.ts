@@ -3,6 +3,7 @@ import { nameOf, personOf } from '@/lib/domain/identity';
 import type { ChangedPath, Plan, Run } from '@/lib/domain/model';
 import { firstUnfinished } from '@/lib/domain/next-action';
 import { shortId, stageTyped } from '@/lib/domain/references';
+import { retryToHonour } from '@/lib/domain/retry';
 import { rewound } from '@/lib/domain/trail';
 import { hasSnapshot } from '../snapshots/read';
 import { changesSince } from '../snapshots/save';
@@ -145,9 +146,15 @@ export function stageToRerun({ journal }: Workspace, run: Run, typed: string): s
   );
 }
 
+/** `from` comes before a stage that a retry from the web has named. */
 export function recordResume(held: HeldRun, from?: string): void {
+  const run = readRun(held);
+  const retry = run && from === undefined ? retryToHonour(run) : undefined;
+  const stage = from ?? retry?.backTo;
   const rewind =
-    from === undefined ? [] : [{ type: 'run.rewound', data: { stage: from } } as const];
+    stage === undefined
+      ? []
+      : [{ type: 'run.rewound', data: { stage, retryId: retry?.id } } as const];
   const index = held.plan.stages.findIndex(({ name }) => name === from);
   if (index >= 0) updateTrail(held, (trail) => rewound(trail, index));
   recordFacts(held, ...rewind, { type: 'run.resumed', data: { mode: held.mode } });

@@ -1,4 +1,6 @@
 import { WaypostError } from '@/lib/domain/errors';
+import type { Attempt } from '@/lib/domain/model';
+import { LIMITS } from '@/lib/domain/model/limits';
 import { db } from '../../store/db';
 import { getRecord, recordsOf } from '../../store/records/read';
 
@@ -9,6 +11,8 @@ export interface LogPage {
 }
 
 const PAGE_CHARS = 1024 * 1024;
+const END_CHARS = 2 * LIMITS.logChunkChars;
+const END_CHUNKS = 200;
 
 /** About a megabyte of an attempt's log. `from` is 0 or where the previous page ended. */
 export async function readLog(
@@ -33,4 +37,19 @@ export async function readLog(
     .map((chunk) => chunk.text)
     .join('');
   return { text, more: text !== '' && from + text.length < attempt.logChars };
+}
+
+/** The last stretch of an attempt's log, and how many lines come before it. */
+export async function readLogEnd(
+  projectId: string,
+  { id: attemptId, logChars }: Attempt,
+): Promise<{ text: string; line: number }> {
+  const rows = await db().logChunk.findMany({
+    where: { projectId, attemptId, offset: { gte: logChars - END_CHARS } },
+    orderBy: [{ offset: 'desc' }, { seq: 'desc' }],
+    select: { data: true },
+    take: END_CHUNKS,
+  });
+  const chunks = recordsOf('log', rows).reverse();
+  return { text: chunks.map(({ text }) => text).join(''), line: chunks[0]?.line ?? 0 };
 }
