@@ -165,7 +165,8 @@ test("it runs no plan that came from the server, nor a teammate's run", async ()
   const [theirs, ours] = [laptop(project, stages), laptop(project, stages)];
   const [taken, left] = [await theirs.begin(1, 'p', 'taken'), await theirs.begin(1, 'p', 'left')];
   ours.box.write({ [PROFILE]: 'run: "true"' });
-  await ours.box.exits(1, 'resume', taken, '--take-over', '--keep-files');
+  await ours.box.exits(1, 'resume', taken, '--take-over', '--keep-files', '--yes');
+  await when(taken, (run) => run.epoch === 2 && run.status === 'failed');
 
   for (const id of [left, taken])
     expect(await retry(await when(id, (run) => run.status === 'failed'))).toMatchObject({

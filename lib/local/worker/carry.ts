@@ -1,4 +1,5 @@
 // A worker's turn at one run: `resume` with nobody to ask.
+import type { WorkerNote } from '@/lib/domain/cues';
 import { codeOf, isWaypostError, messageOf, WaypostError } from '@/lib/domain/errors';
 import type { Plan, Run } from '@/lib/domain/model';
 import { LIMITS } from '@/lib/domain/model/limits';
@@ -12,7 +13,7 @@ import { loadSettings } from '../store/settings';
 import type { Workspace } from '../store/workspace/workspace';
 import type { Lock } from '../system/lock';
 import { markInterrupted } from '../work/runs/dead-runners';
-import { homeOf, keptPlan, openHome, setHome, type WorkerNote } from '../work/runs/home';
+import { homeOf, keptPlan, openHome, setHome } from '../work/runs/home';
 import type { Due } from './due';
 
 /** `put_off`: the server was needed and away, so the worker tries again. */

@@ -1,5 +1,6 @@
 // Work trees of one repository share a journal, so the journal notes where each run's files are.
 import { existsSync } from 'node:fs';
+import type { WorkerNote } from '@/lib/domain/cues';
 import type { Plan, Provider, Run, Usage } from '@/lib/domain/model';
 import { OPEN_STATUSES } from '@/lib/domain/run-state';
 import type { Trail } from '@/lib/domain/trail';
@@ -27,13 +28,6 @@ export interface RunHome {
     /** Stands for the folder's last restore at the time. */
     restore?: string;
   }[];
-}
-
-export interface WorkerNote {
-  /** The answer or retry that it took up. It acts on each once. */
-  cue: string;
-  /** It has the run, or had it when it stopped. `tries` counts its starts since `ended` attempts had. */
-  carrying?: { tries: number; ended: number; notBefore?: number };
 }
 
 const key = (runId: string): string => `run.home.${runId}`;
