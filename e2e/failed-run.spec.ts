@@ -25,7 +25,9 @@ test('with no worker, a failed run says so, takes one request, and shows why a w
   await failure.getByLabel('Comment for the agent').fill('Plan for an empty cart.');
   await failure.getByRole('button', { name: 'Send back' }).dblclick();
   await expect(failure.getByRole('status')).toContainText('Demo Admin sent it back to “plan”');
-  await expect(viewer.getByRole('region', { name: 'Activity' })).toContainText('an empty cart');
+  await expect(viewer.getByRole('region', { name: 'Checkpoints and notes' })).toContainText(
+    'an empty cart',
+  );
 
   run.add('run.stalled', { reason: 'Its folder is on the branch other.' });
   await run.push();

@@ -60,19 +60,23 @@ test('plan, mend, review and retry, all from a phone', async ({ openAs, project,
 
   await test.step('the plan is edited and approved', async () => {
     await expect(decision).toContainText('A worker is listening');
-    await expect(decision).toContainText('cents in USD');
+    await button('Edit').tap();
+    const editor = phone.getByRole('textbox', { name: 'Text of plan.md' });
+    await editor.fill((await editor.inputValue()).replace('USD', 'EUR'));
+    await button('Save edit').tap();
+    await expect(decision).toContainText('Demo Member edited this');
     await button('Approve').tap();
   });
 
   await test.step('the tests fail, and the agent mends them', async () => {
     await button('Start this review').tap();
     await expect(decision).toContainText('Math.round');
-    await expect(decision).toContainText("currency = 'USD'");
+    await expect(decision).toContainText("currency = 'EUR'");
     expect(promptOf('implement-2')).toContain('1.01 was expected');
   });
 
   await test.step('a line comment goes back to the agent', async () => {
-    const cart = decision.getByRole('region', { name: 'cart.cjs' });
+    const cart = decision.getByRole('group', { name: 'cart.cjs' });
     await cart.getByRole('button', { name: 'Comment on added line 1' }).tap();
     await cart.getByRole('textbox', { name: 'Your comment on line 1' }).fill('Say why.');
     await button('Add comment').tap();

@@ -34,7 +34,7 @@ export async function ErrorLines({
         tabIndex={0}
         role="group"
         aria-label="Lines of the error"
-        className="terminal max-h-72 w-full overflow-auto rounded-md p-3 whitespace-pre-wrap wrap-anywhere"
+        className="terminal max-h-80 w-full overflow-auto rounded-md p-3 whitespace-pre-wrap wrap-anywhere"
       >
         {picked.map((index, at) => {
           const { styled = '', plain = '' } = log.lines[index] ?? {};

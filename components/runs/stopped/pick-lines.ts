@@ -1,8 +1,8 @@
 import type { LogLine } from '../log/log-buffer';
 
 const SEARCHED = 300;
-const AT_ERROR = 10;
-const AT_END = 5;
+const AT_ERROR = 8;
+const AT_END = 4;
 
 const ERROR =
   /error\b|\bERR!|\bfail(s|ed|ure)?\b|\bnot ok\b|\bpanic|\bfatal\b|exception\b|traceback|[✖✗×]/i;

@@ -49,7 +49,7 @@ function endingWords(run: Run, ending: Ending): string {
       return `Failed. ${run.error ?? ''}`;
     case 'left':
     case 'no_answer':
-      return `Waits for an answer after ${run.currentStage}.`;
+      return 'Waits for an answer.';
     case 'interrupted':
       return 'Interrupted. It goes on when the worker next starts.';
     case 'aborted':

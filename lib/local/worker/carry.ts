@@ -26,11 +26,17 @@ const PUT_OFF_MS = 5000;
 const byHand = ({ id }: Run, flags = ''): string => `waypost resume ${shortId(id)}${flags}`;
 
 /** What the runner reads from the records, and so from the server. The commands it never does. */
-const outline = ({ hash, stages }: Plan): string =>
-  JSON.stringify([
-    hash,
-    stages.map(({ name, approval, run }) => [name, !!approval, run === undefined]),
+function outline({ hash, budget, stages }: Plan): string {
+  const steps = stages.map(({ name, run, approval, backTo, loops, retries }) => [
+    name,
+    run === undefined,
+    !!approval,
+    backTo,
+    loops,
+    retries,
   ]);
+  return JSON.stringify([hash, Object.entries(budget ?? {}).sort(), steps]);
+}
 
 function refuseOtherPlan(place: Workspace, run: Run): void {
   const own = run.source ? 'gone' : (keptPlan(place, run.id) ?? planInFile(place.root, run));
