@@ -273,8 +273,7 @@ export function CommentEntry({ view, comment }: { view: RunView; comment: Commen
   const remark = remarkOfComment(comment, view);
   const heading = (
     <>
-      <b className="font-medium">{nameOf(by)}</b>{' '}
-      {anchor ? 'commented on ' : comment.toAgent ? 'wrote to the agent' : 'left a note'}
+      <b className="font-medium">{nameOf(by)}</b> {anchor ? 'commented on ' : 'left a note'}
       {anchor && (
         <Link
           href={`${changesHref(view.href, anchor.checkpointId)}#comment-${id}`}

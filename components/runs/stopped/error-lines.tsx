@@ -1,6 +1,5 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
-import { Link } from '@/components/ui/link';
 import type { Attempt } from '@/lib/domain/model';
 import { cutAt } from '@/lib/domain/text';
 import { readLogEnd } from '@/lib/server/features/queries/logs';
@@ -51,9 +50,10 @@ export async function ErrorLines({
           );
         })}
       </pre>
-      <Link href={hrefOf(picked[0] ?? 0)} className="link text-xs">
+      {/* Not a Link, which would change the hash without the log hearing of it. */}
+      <a href={hrefOf(picked[0] ?? 0)} className="link text-xs">
         Show in the whole log
-      </Link>
+      </a>
     </div>
   );
 }
