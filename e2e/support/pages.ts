@@ -54,6 +54,8 @@ export async function screenshots(page: Page, name: string): Promise<void> {
     await page.setViewportSize(viewport);
     for (const colorScheme of ['dark', 'light'] as const) {
       await page.emulateMedia({ colorScheme });
+      // A bar that sticks would be drawn where the page was scrolled to.
+      await page.evaluate(() => scrollTo(0, 0));
       const path = join(folder, `${name}-${size}-${colorScheme}.png`);
       await page.screenshot({ path, fullPage: true, animations: 'disabled', caret: 'initial' });
     }

@@ -34,7 +34,7 @@ export default async function GuardsPage({ params }: SettingsProps): Promise<Rea
       <Card
         flush
         title="Guards"
-        description="An agent’s call that meets one waits for a yes. They hold on every linked machine, beside those in waypost.config.json."
+        description="An agent’s call that meets one waits for a yes."
         actions={isAdmin && <GuardEditor project={slug} />}
       >
         {guards.length === 0 && (
@@ -111,8 +111,9 @@ export default async function GuardsPage({ params }: SettingsProps): Promise<Rea
         <Link className="link" href={`/${slug}/settings/approvals`}>
           rule
         </Link>{' '}
-        under a guard’s name says who may allow its calls. A guard reads the call that an agent
-        makes, and not what a script does once it runs.
+        under a guard’s name says who may allow its calls. These guards hold on every linked
+        machine, beside those in waypost.config.json. A guard reads the call that an agent makes,
+        and not what a script does once it runs.
       </p>
     </>
   );
