@@ -153,7 +153,7 @@ export async function requestBranchReview(
       agent: 'review',
       review: true,
       title,
-      commit,
+      commit: verification.base,
     } as const;
     workspace.record([
       { id: stream, type: 'run.started', stream, data: started },
