@@ -62,7 +62,7 @@ test('a run shows its commits and pull requests, and is found by them', async ({
   expect(await found('#5')).toEqual([]);
   expect(await found(first)).toEqual([`${first} (replaced)`]);
   for (const filter of [`commit=${commit.slice(0, 7)}`, `commit=${base}`, 'pullRequest=12'])
-    expect((await project.api(`/runs?${filter}`)).runs).toMatchObject([{ id }]);
+    expect((await project.api(`/runs?${filter}`)).runs, filter).toMatchObject([{ id }]);
 
   // A later run began on the commit, and the one that wrote it still comes first.
   await sandbox.ok(['run', 'p', 'Retry twice']);

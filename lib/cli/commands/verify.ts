@@ -67,7 +67,8 @@ async function verify(context: Context, { base, strict, summary }: VerifyOptions
     if (summary && summary !== jobSummary) writeFileSync(summary, summaryOf(report));
     else if (jobSummary) appendFileSync(jobSummary, summaryOf(report));
     context.result(report, () => describe(report));
-    await linkCommits(context.workspace, { withinMs: WHILE_WAITING_MS });
+    // The verdict stands, whatever becomes of this.
+    await linkCommits(context.workspace, { withinMs: WHILE_WAITING_MS }).catch(() => undefined);
     return report.ok ? EXIT.done : EXIT.failed;
   } catch (error) {
     reportError(error, context.json);

@@ -109,7 +109,9 @@ export async function show(
 ): Promise<void> {
   const { workspace } = context;
   const found = await findRun(workspace, reference, 'read');
-  await linkCommits(workspace, { only: found, withinMs: WHILE_WAITING_MS });
+  await linkCommits(workspace, { only: found, withinMs: WHILE_WAITING_MS }).catch(
+    (error: unknown) => context.warn(`Its commits could not be looked for. ${messageOf(error)}`),
+  );
   const run = workspace.journal.get('run', found.id) ?? found;
   // Broken settings must not hide the run itself.
   const prices = await pricesOf(workspace).catch(() => []);

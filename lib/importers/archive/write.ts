@@ -29,6 +29,7 @@ import { patiently, syncNow } from '@/lib/local/sync/sync';
 import { archivedBlobs } from '@/lib/local/sync/uploads';
 import { reasonToWithhold, secretsToKeepBack } from '@/lib/local/system/secrets';
 import { applyAcceptedLessons } from '@/lib/local/work/lessons/apply';
+import { linkCommits } from '@/lib/local/work/shipping/link-commits';
 import { localWords } from '@/lib/local/work/sessions/turn-words';
 import { stableId } from '../shared';
 import { ARCHIVE_FORMAT, ARCHIVE_VERSION, END, MANIFEST, readListing } from './format';
@@ -223,6 +224,7 @@ export async function exportArchive(
 ): Promise<ExportResult> {
   const { runId, onProgress } = options;
   const client = workspace.link && !options.local ? clientOf(workspace) : undefined;
+  await linkCommits(workspace);
   if (client) await syncNow(workspace, { afterPull: applyAcceptedLessons });
   const { known } = await secretsToKeepBack(workspace.secrets);
   const scratch = mkdtempSync(join(tmpdir(), 'waypost-export-'));

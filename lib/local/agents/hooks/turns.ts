@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { CLIENTS } from '@/lib/domain/clients';
 import { LIMITS } from '@/lib/domain/model/limits';
+import { linksFrom, sightingIn } from '@/lib/domain/pull-requests';
 import { isOpen } from '@/lib/domain/run-state';
 import { turnStage } from '@/lib/domain/turns';
 import { sha256 } from '../../store/journal/blobs';
@@ -73,6 +74,9 @@ export function tellAnswer(sitting: Sitting, answer: string | undefined): void {
   const { turn } = sitting;
   if (answer && turn)
     sitting.tell({ attemptId: turn.attemptId, answer: kept(answer, LIMITS.textChars) });
+  const sighting = sightingIn(answer);
+  const run = sighting && sitting.run;
+  if (run) sitting.drafts.push(...linksFrom(run, sighting, { isOutputKept: sitting.choice.words }));
 }
 
 /** Older clients leave the answer out of the event that ends a turn. */

@@ -11,6 +11,7 @@ import { findGit, type GitDirs } from '../../store/workspace/git';
 import { treeIdOf } from '../../store/workspace/locate';
 import type { Workspace } from '../../store/workspace/workspace';
 import { Git } from '../../system/git-command';
+import { waitForLock } from '../../system/lock';
 import { homeOf } from '../runs/home';
 import { CommitChanges } from './commit-changes';
 import { carries, isHostsCopy, replacedAmong, type Setting } from './match';
@@ -213,5 +214,12 @@ export async function linkCommits(
     .list('run', { where: { owner: workspace.id }, order: 'newest', limit: RUNS })
     .filter((run) => isOwn(workspace, run) && Date.now() - Date.parse(run.updatedAt) < WINDOW_MS);
   if (!only && recent.length === 0) return;
-  await linkRuns(workspace, dirs, [recent, only], AbortSignal.timeout(withinMs)).catch(unlessFatal);
+  const signal = AbortSignal.timeout(withinMs);
+  // Senders follow each other closely, and would all do the same work. One run's is too little to wait for.
+  const lock = only ? undefined : await waitForLock(workspace.lockPath('commits'), withinMs);
+  try {
+    if (only ?? lock) await linkRuns(workspace, dirs, [recent, only], signal).catch(unlessFatal);
+  } finally {
+    lock?.release();
+  }
 }

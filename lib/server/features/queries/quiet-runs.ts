@@ -11,9 +11,10 @@ export interface History {
   next?: string;
 }
 
-/** It has done nothing but talk, is not at work or stuck, and is nobody's task. */
+/** It has done nothing but talk, is not at work or stuck, and has no task, commit or pull request. */
 function isQuiet(run: ListedRun): boolean {
-  return Boolean(run.empty) && !run.taskId && ['idle', 'ended'].includes(shownState(run));
+  const isLinked = !!(run.taskId ?? run.commits ?? run.pullRequests);
+  return Boolean(run.empty) && !isLinked && ['idle', 'ended'].includes(shownState(run));
 }
 
 export async function listHistory(

@@ -13,6 +13,7 @@ import {
 import { newProject } from '@/test/support/project';
 import { db } from '../../store/db';
 import { runDecision } from '../intake/decisions';
+import { listRuns, type RunFilter } from '../queries/history';
 import { search, type SearchOptions } from '.';
 
 async function searchable(...events: unknown[]) {
@@ -37,6 +38,32 @@ onEachDatabase(() => {
     expect(await project.hits('walrus herring')).toMatchObject([{ kind: 'turn', id }]);
     expect(await project.hits('otter')).toMatchObject([{ kind: 'command', id }]);
     expect(await project.hits('badger')).toEqual([]);
+  });
+
+  test('the run behind a commit or a pull request comes before those that mention it', async () => {
+    const [id, url] = ['ab'.repeat(20), 'https://github.com/acme/shop/pull/12'];
+    const started = runStarted();
+    const { stream, at } = started;
+    const project = await searchable(
+      started,
+      event('run.finished', stream, { status: 'completed' }),
+      event('run.committed', stream, { commits: [{ id, subject: 'Face it', at }] }),
+      event('run.linked', stream, { url }),
+      event('run.linked', stream, { url: `${url}3` }),
+      ...[1, 2].map(() => runStarted({ commit: id, title: 'After #12' })),
+    );
+    for (const text of ['ABABABA', id, '#12']) {
+      const { hits, next } = await search(project.id, text, { limit: 2 });
+      const all = [...hits, ...(await project.hits(text, { cursor: next }))];
+      expect(all.map((hit) => hit.stream === stream)).toEqual([true, false, false]);
+    }
+    const listed = async (filter: RunFilter) => (await listRuns(project.id, filter)).runs.length;
+    expect(await listed({ commit: 'abababa' })).toBe(3);
+    expect(await listed({ commit: 'face' })).toBe(0);
+    expect(await listed({ pullRequest: `${url}/files` })).toBe(1);
+    await project.push(event('run.unlinked', stream, { url }));
+    expect(await listed({ pullRequest: '12' })).toBe(0);
+    expect(await project.hits(url)).toEqual([]);
   });
 
   test('titles, notes, handoffs, comments, artifacts, paths and commits are found', async () => {
