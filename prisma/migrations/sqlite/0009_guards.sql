@@ -27,3 +27,13 @@ CREATE TABLE "KeyPair" (
 UPDATE "Reminder" SET "stage" = NULL;
 
 ALTER TABLE "Run" ADD COLUMN "workerSeenAt" DATETIME;
+
+-- With secure-delete, FTS5 loses the later rows of a term that one statement has both taken from a
+-- row and given back to it. Writing the deletion out first avoids that, and the rebuild mends it.
+DROP TRIGGER "SearchEntry_update";
+CREATE TRIGGER "SearchEntry_update" AFTER UPDATE ON "SearchEntry" WHEN old."terms" <> new."terms" BEGIN
+  INSERT INTO "SearchIndex" ("SearchIndex", "rowid", "terms") VALUES ('delete', old."id", old."terms");
+  INSERT INTO "SearchIndex" ("SearchIndex") VALUES ('flush');
+  INSERT INTO "SearchIndex" ("rowid", "terms") VALUES (new."id", new."terms");
+END;
+INSERT INTO "SearchIndex" ("SearchIndex") VALUES ('rebuild');

@@ -64,6 +64,12 @@ onEachDatabase(() => {
     await project.push(event('run.unlinked', stream, { url }));
     expect(await listed({ pullRequest: '12' })).toBe(0);
     expect(await project.hits(url)).toEqual([]);
+
+    // One write changes an entry and adds another, and both have some of the same terms.
+    const commits = [{ id: 'cd'.repeat(20), subject: 'Face it', at }];
+    await project.push(event('run.committed', stream, { commits, replaced: [id] }));
+    expect(await project.hits('face')).toMatchObject([{ snippet: expect.stringMatching(/^cdcd/) }]);
+    expect(await listed({ commit: 'cdcdcdc' })).toBe(1);
   });
 
   test('titles, notes, handoffs, comments, artifacts, paths and commits are found', async () => {
