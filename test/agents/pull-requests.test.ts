@@ -29,7 +29,7 @@ test("a conversation's pull requests are found, changed by hand, and archived wi
 
   const archive = join(box.base, 'all.tar.gz');
   const env = { WAYPOST_HOME: join(box.base, 'another-home') };
-  await box.ok(['export', archive]);
+  await box.ok(['export', '--output', archive]);
   await box.ok(['import', archive], { env });
   expect(await box.json(['runs', 'show', id], { env })).toMatchObject({
     commits: [{ id: commit, subject: 'Second line' }],
