@@ -49,6 +49,7 @@ export const ROUTES: Table = {
     `GET ${API}/tasks/[task]`,
     `GET ${API}/[...unknown]`,
     `POST ${API}/evidence`,
+    `POST ${API}/blame`,
     `POST ${API}/[...unknown]`,
   ],
   push: [

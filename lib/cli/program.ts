@@ -15,7 +15,10 @@ const GROUPS: Record<string, [names: string, load: () => Promise<CommandModule>]
     ['runs', () => import('./commands/runs')],
     ['approve reject', () => import('./commands/approve')],
   ],
-  'Merging:': [['verify review', () => import('./commands/verify')]],
+  'Merging:': [
+    ['blame', () => import('./commands/blame')],
+    ['verify review', () => import('./commands/verify')],
+  ],
   'Snapshots:': [['checkpoint', () => import('./commands/checkpoint')]],
   'Sessions, tasks and handoffs:': [
     ['ask answer', () => import('./commands/ask')],

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { envelopeSchema, eventDataSchemas } from '@/lib/domain/model/events';
 import { LIMITS } from '@/lib/domain/model/limits';
 import * as api from './api';
+import { blameRequestSchema, blameResponseSchema } from './blame';
 import { evidenceRequestSchema, evidenceResponseSchema } from './evidence';
 import * as sync from './sync';
 
@@ -158,6 +159,13 @@ export const ROUTES: Route[] = [
     'What was approved of these paths, for the check at the merge',
     evidenceRequestSchema,
     { 200: evidenceResponseSchema },
+  ),
+  post(
+    'findStories',
+    '/blame',
+    'What runs did to one file, and what was approved of it',
+    blameRequestSchema,
+    { 200: blameResponseSchema },
   ),
 
   post(

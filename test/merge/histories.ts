@@ -1,6 +1,11 @@
 // Random branches, played with real git and a real server: people and runs edit the same files through
-// commits, rebases and squashes. The oracle asks git alone what each reviewer was shown.
+// commits, rebases and squashes. The oracle asks git alone what each reviewer was shown,
+// and each new line's text says who wrote it.
 import { rmSync } from 'node:fs';
+import { gitOfCheckpoint } from '@/lib/local/snapshots/own';
+import { takeSnapshot } from '@/lib/local/snapshots/save';
+import { blameFile } from '@/lib/local/work/blame/blame';
+import { linkCommits } from '@/lib/local/work/shipping/link-commits';
 import { openWorkspace } from '@/lib/local/store/workspace/workspace';
 import { syncNow } from '@/lib/local/sync/sync';
 import { requestApproval } from '@/lib/local/work/sessions/approvals';
@@ -23,7 +28,20 @@ export interface Tally {
   holes: string[];
   /** Refused, though all shown. */
   refused: string[];
+  /** Distinct lines that were blamed, and those of them that a run wrote. */
+  lines: number;
+  written: number;
+  /** Credited to a run that did not write them, and to none though one did. */
+  framed: string[];
+  missed: string[];
+  /** New lines whose approvers were not as the reviewers' diffs say. */
+  misapproved: string[];
 }
+
+export const newTally = (): Tally => ({
+  ...{ files: 0, shown: 0, holes: [], refused: [] },
+  ...{ lines: 0, written: 0, framed: [], missed: [], misapproved: [] },
+});
 
 /** Blocks of code, so that lines repeat as they do in real files. */
 const block = (name: string) => `function ${name}() {\n  return ${name};\n}\n\n`;
@@ -36,6 +54,11 @@ export async function playBranch(seed: number, tally: Tally, moves = 8) {
   const { box } = team;
   const workspace = openWorkspace({ dir: box.root, env: box.env });
   const shown = new Set<string>();
+  const elsewhere = openWorkspace({
+    dir: box.root,
+    env: { ...box.env, WAYPOST_HOME: `${box.base}/teammate` },
+  });
+  const authors = new Map<string, string>();
   let edits = 0;
 
   /** The distinct lines that a diff adds and removes, each with its sign and its file. */
@@ -46,9 +69,10 @@ export async function playBranch(seed: number, tally: Tally, moves = 8) {
       .filter((line) => /^[+-](?![+-]{2} ).*\w/.test(line))
       .map((line) => `${path} ${line}`);
 
-  function edit(who: string) {
+  function edit(who: string, runId?: string) {
     const path = dice.pick([...NAMES, ...NAMES, 'new']);
     const name = `${who}${++edits}`;
+    if (runId) authors.set(name, runId);
     if (!box.exists(path)) return void box.write({ [path]: block(name) });
     const how = dice.pick([
       'add',
@@ -69,8 +93,14 @@ export async function playBranch(seed: number, tally: Tally, moves = 8) {
 
   async function run(isApproved: boolean) {
     const session = startSession(workspace, { title: 'Work' });
-    for (let count = dice.pick([1, 2, 3]); count > 0; count--) edit('run');
-    await requestApproval(workspace, session, 'Is this right?');
+    // As a conversation's hooks do before a turn.
+    const about = { kind: 'start', message: 'Before' } as const;
+    const snapshot = await takeSnapshot(workspace, { ...about, runId: session.id });
+    const git = await gitOfCheckpoint(workspace, session.id, 'start', snapshot);
+    const data = { ...about, snapshot, git };
+    workspace.record([{ type: 'checkpoint.saved', stream: session.id, data }]);
+    for (let count = dice.pick([1, 2, 3]); count > 0; count--) edit('run', session.id);
+    await requestApproval(workspace, workspace.journal.get('run', session.id)!, 'Is this right?');
     await syncNow(workspace);
     if (!isApproved) return team.answer(team.mate, 'request_changes');
     await team.approve();
@@ -88,8 +118,27 @@ export async function playBranch(seed: number, tally: Tally, moves = 8) {
     }
   }
 
-  async function check() {
+  async function blame(from: typeof workspace, where: string) {
+    for (const path of [...NAMES, 'new'].filter((name) => box.exists(name))) {
+      const { lines } = await blameFile(from, path);
+      for (const { text, runId, approvedBy } of lines.filter(({ text }) => /\w/.test(text))) {
+        const [word] = /(run|person|main)\d+/.exec(text) ?? [];
+        const author = authors.get(word ?? '') ?? null;
+        const name = `"${text}" in ${path} of seed ${seed}, after edit ${edits}, ${where}`;
+        tally.lines += 1;
+        tally.written += Number(!!author);
+        if (runId !== author) (runId ? tally.framed : tally.missed).push(name);
+        if (approvedBy.length > 0 !== shown.has(`${path} +${text}`)) tally.misapproved.push(name);
+      }
+    }
+  }
+
+  async function check(isLast: boolean) {
+    await blame(workspace, 'before the commit');
     box.commitAll('Work');
+    // Midway, no run has been told of its commits yet.
+    if (isLast) await linkCommits(workspace).then(() => syncNow(workspace));
+    await blame(elsewhere, 'for a teammate');
     const { files, base } = await verifyBranch(workspace, 'main');
     for (const { change, state } of files) {
       const lines = linesOf(change.path, base, 'HEAD');
@@ -113,7 +162,8 @@ export async function playBranch(seed: number, tally: Tally, moves = 8) {
     else if (next === 'squash')
       box.git('reset', '-q', '--soft', box.git('merge-base', 'main', 'HEAD').trim());
     else rebase();
-    if (move === moves >> 1 || move === moves - 1) await check();
+    if (move === moves >> 1 || move === moves - 1) await check(move === moves - 1);
   }
   workspace.close();
+  elsewhere.close();
 }

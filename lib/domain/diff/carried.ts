@@ -30,6 +30,9 @@ function weightOf(line: string): number {
 const weigh = (lines: Iterable<string>): number =>
   [...lines].reduce((sum, line) => sum + weightOf(line), 0);
 
+/** Whether its lines are enough to know it by. */
+export const isTelling = ({ lines }: Piece): boolean => weigh(lines) > 0;
+
 /** A formatter's spaces, quotes and last semicolon do not count, nor does a line that only moved. */
 export function linesOf(text: {
   before: string[];

@@ -28,6 +28,8 @@ type Value = string | number | boolean;
 export interface Query {
   stream?: string;
   idPrefix?: string;
+  /** Some field, however deep, is exactly this text. No index finds it. */
+  mentions?: string;
   /**
    * Fields and the value, or one of the values, that each must have. A name may be a path such as
    * `claim.holder`. Null asks for a field that is absent.
@@ -65,6 +67,10 @@ function conditions(
   if (query.idPrefix !== undefined) {
     clauses.push('id >= ? AND id < ?');
     values.push(query.idPrefix, `${query.idPrefix}\u{10ffff}`);
+  }
+  if (query.mentions !== undefined) {
+    clauses.push('instr(body, ?) > 0');
+    values.push(JSON.stringify(query.mentions));
   }
   for (const [field, wanted] of Object.entries(query.where ?? {})) {
     if (wanted === undefined) continue;

@@ -96,15 +96,12 @@ export async function compareListings(
   };
 }
 
-/** Those of the paths at which two top listings have the same content, or both have nothing. */
-export async function alikePaths(
+/** Finds a path under a top listing, and reads each folder once. */
+export function listedFiles(
   projectId: string,
-  one: string,
-  other: string,
-  paths: string[],
-): Promise<string[]> {
+): (top: string, path: string) => Promise<SharedVersion | undefined> {
   const folders = new Map<string | undefined, Map<string, SharedVersion>>();
-  const find = async (top: string, path: string): Promise<SharedVersion | undefined> => {
+  return async (top, path) => {
     let found: SharedVersion | undefined;
     let blob: string | undefined = top;
     for (const name of path.split('/')) {
@@ -120,6 +117,16 @@ export async function alikePaths(
     }
     return found;
   };
+}
+
+/** Those of the paths at which two top listings have the same content, or both have nothing. */
+export async function alikePaths(
+  projectId: string,
+  one: string,
+  other: string,
+  paths: string[],
+): Promise<string[]> {
+  const find = listedFiles(projectId);
   const alike: string[] = [];
   for (const path of paths) {
     const [left, right] = [await find(one, path), await find(other, path)];

@@ -13,4 +13,8 @@ export class Remembered<T> {
     for (const oldest of [...results.keys()].slice(0, -this.size)) results.delete(oldest);
     return result;
   }
+
+  forget(key: string): void {
+    this.results.delete(key);
+  }
 }

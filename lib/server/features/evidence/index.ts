@@ -15,17 +15,17 @@ import { getRecords, streamRecords } from '../../store/records/read';
 import { describeRule } from '../accounts/approval-rules';
 import { listMembers } from '../accounts/members';
 import { editSteps, withEdits } from './edits';
-import { countingReviews, shortfallOf, type CountingReview } from './reviews';
+import { countingReviews, shortfallOf, type CountingReview, type Judging } from './reviews';
 import { plainSteps, reviewedSteps } from './steps';
 
-interface Project {
+export interface Project {
   id: string;
   rules: readonly ApprovalRule[];
   prices: readonly Price[];
 }
 
 /** The newest runs that changed each path, and the paths that have older ones. */
-async function runsOf(
+export async function runsOf(
   projectId: string,
   { paths, of, runs }: EvidenceRequest,
 ): Promise<{ ids: string[]; more: string[] }> {
@@ -51,7 +51,7 @@ async function runsOf(
   return { ids: [...newest].sort(([, a], [, b]) => b - a).map(([id]) => id), more };
 }
 
-async function approvedSteps(
+export async function approvedSteps(
   projectId: string,
   reviews: readonly CountingReview[],
   paths: ReadonlySet<string>,
@@ -92,11 +92,17 @@ function wholeChange(
   return to ? plainSteps(projectId, { from, to }, paths) : [];
 }
 
+export async function judgingIn(
+  project: Project,
+): Promise<Judging & { members: Awaited<ReturnType<typeof listMembers>> }> {
+  const members = await listMembers(project.id);
+  const roleOf: RoleOf = (userId) => members.find(({ id }) => id === userId)?.role;
+  return { rule: mergeRule(project.rules), roleOf, members };
+}
+
 export async function findEvidence(project: Project, request: EvidenceRequest): Promise<Evidence> {
   const { id: projectId } = project;
-  const members = await listMembers(projectId);
-  const roleOf: RoleOf = (userId) => members.find(({ id }) => id === userId)?.role;
-  const judging = { rule: mergeRule(project.rules), roleOf };
+  const { members, ...judging } = await judgingIn(project);
   const { ids, more } = await runsOf(projectId, request);
   const found = new Map((await getRecords(projectId, 'run', ids)).map((run) => [run.id, run]));
   const paths = new Set(request.paths);

@@ -9,6 +9,11 @@ import { lastApproved } from '@/lib/domain/review';
 import { plural } from '@/lib/domain/text';
 import { db } from '../../store/db';
 
+export interface Judging {
+  rule: ApprovalRule;
+  roleOf: RoleOf;
+}
+
 export interface CountingReview {
   approval: Approval;
   approvedBy: string[];
@@ -34,7 +39,7 @@ async function sharedTimes(projectId: string, stream: string): Promise<Map<strin
 export async function countingReviews(
   projectId: string,
   history: RunHistory,
-  { rule, roleOf }: { rule: ApprovalRule; roleOf: RoleOf },
+  { rule, roleOf }: Judging,
 ): Promise<CountingReview[]> {
   const { run, approvals } = history;
   const reviews = approvals.filter(isReview);
@@ -67,7 +72,7 @@ export async function countingReviews(
 export function shortfallOf(
   { run, approvals }: RunHistory,
   counting: readonly CountingReview[],
-  { rule, roleOf }: { rule: ApprovalRule; roleOf: RoleOf },
+  { rule, roleOf }: Judging,
 ): string | undefined {
   const last = aboutFiles(approvals).findLast(({ kind }) => kind !== 'interactive');
   if (!last) return 'nobody was asked';

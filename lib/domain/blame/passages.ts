@@ -1,0 +1,101 @@
+// A change as the few lines around it, and where those stand in a file that has moved on since.
+import { groupBy } from '../collections';
+import { diffLines, splitLines } from '../diff/lines';
+import type { Passage } from '../model/blame';
+
+const CONTEXT = 3;
+const EDGE = '\n';
+
+/** Git may convert line ends on the way into a commit, so they never count. */
+export const bareLines = (text: string): string[] =>
+  splitLines(text).map((line) => line.replace(/\r?\n$/, ''));
+
+/** Unlike a blank line or a bracket, it can say something of who wrote it. */
+export const isWorded = (line: string): boolean => /[\w\x80-\uffff]/.test(line);
+
+export function passagesOf(beforeText: string, afterText: string): Passage[] {
+  const [before, after] = [bareLines(beforeText), bareLines(afterText)];
+  const framed = [EDGE, ...after, EDGE];
+  return diffLines(before, after).map(({ oldStart, oldEnd, newStart, newEnd }) => ({
+    above: framed.slice(Math.max(0, newStart + 1 - CONTEXT), newStart + 1),
+    removed: before.slice(oldStart, oldEnd),
+    added: after.slice(newStart, newEnd),
+    below: framed.slice(newEnd + 1, newEnd + 1 + CONTEXT),
+  }));
+}
+
+/** Lines of a passage, from `start` to before `end`, that stand together `shift` further on. */
+interface Stretch {
+  start: number;
+  end: number;
+  shift: number;
+}
+
+export class PresentFile {
+  private readonly framed: string[];
+  private readonly places: Map<string, number[]>;
+
+  constructor(readonly lines: readonly string[]) {
+    const framed = (this.framed = [EDGE, ...lines, EDGE]);
+    this.places = groupBy(framed.keys(), (at) => framed[at] ?? '');
+  }
+
+  isDistinct(line: string): boolean {
+    return isWorded(line) && this.places.get(line)?.length === 1;
+  }
+
+  /**
+   * Where the lines that a passage added are now, counting from 0. A line that the file has several
+   * times is found only by its neighbours. `foreign` lines were in the passage but are not its author's.
+   */
+  find({ above, added, below }: Passage, foreign?: ReadonlySet<string>): number[] {
+    const all = [...above, ...added, ...below];
+    const [first, last] = [above.length, above.length + added.length];
+    const isForeign = (line = ''): boolean => isWorded(line) && !!foreign?.has(line);
+    const found = new Map<number, number>();
+    for (const { start, end, shift } of this.stretchesOf(all)) {
+      const isWhole = start < first && end > last && !added.some(isForeign);
+      const hasSurroundings = end - start > 1;
+      // Each group is a row of the passage's own lines.
+      let group: number[] = [];
+      for (let at = Math.max(start, first); at <= Math.min(end, last); at++) {
+        if (at < Math.min(end, last) && !isForeign(all[at])) group.push(at);
+        else {
+          const texts = group.map((index) => all[index] ?? '');
+          const isSure = texts.some(
+            (line) => this.isDistinct(line) || (hasSurroundings && isWorded(line)),
+          );
+          if (isSure || isWhole)
+            for (const index of group) if (!found.has(index)) found.set(index, index + shift - 1);
+          group = [];
+        }
+      }
+    }
+    return [...found.values()];
+  }
+
+  private around(all: string[], at: number, place: number): Stretch {
+    const shift = place - at;
+    let [start, end] = [at, at + 1];
+    while (start > 0 && all[start - 1] === this.framed[start - 1 + shift]) start--;
+    while (end < all.length && all[end] === this.framed[end + shift]) end++;
+    return { start, end, shift };
+  }
+
+  /** Longest first. */
+  private stretchesOf(all: string[]): Stretch[] {
+    const stretches: Stretch[] = [];
+    for (const [at, line] of all.entries()) {
+      if (!this.isDistinct(line)) continue;
+      const place = this.places.get(line)?.[0] ?? 0;
+      const latest = stretches.at(-1);
+      if (latest?.shift !== place - at || latest.end <= at)
+        stretches.push(this.around(all, at, place));
+    }
+    if (stretches.length > 0) return stretches.sort((a, b) => b.end - b.start - (a.end - a.start));
+    const whole = (this.places.get(all[0] ?? '') ?? [])
+      .map((place) => this.around(all, 0, place))
+      .filter(({ end }) => end === all.length);
+    return whole.length === 1 ? whole : [];
+  }
+}
