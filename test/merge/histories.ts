@@ -6,7 +6,7 @@ import { gitOfCheckpoint } from '@/lib/local/snapshots/own';
 import { takeSnapshot } from '@/lib/local/snapshots/save';
 import { blameFile } from '@/lib/local/work/blame/blame';
 import { linkCommits } from '@/lib/local/work/shipping/link-commits';
-import { openWorkspace } from '@/lib/local/store/workspace/workspace';
+import { openWorkspace, type Workspace } from '@/lib/local/store/workspace/workspace';
 import { syncNow } from '@/lib/local/sync/sync';
 import { requestApproval } from '@/lib/local/work/sessions/approvals';
 import { startSession } from '@/lib/local/work/sessions/start';
@@ -45,6 +45,18 @@ export const newTally = (): Tally => ({
 
 /** Blocks of code, so that lines repeat as they do in real files. */
 const block = (name: string) => `function ${name}() {\n  return ${name};\n}\n\n`;
+
+/** A session that saves the files first, as a conversation does, then works, and asks for approval. */
+export async function playRun(workspace: Workspace, work: (runId: string) => void) {
+  const { id } = startSession(workspace, { title: 'Work' });
+  const about = { kind: 'start', message: 'Before' } as const;
+  const snapshot = await takeSnapshot(workspace, { ...about, runId: id });
+  const git = await gitOfCheckpoint(workspace, id, 'start', snapshot);
+  workspace.record([{ type: 'checkpoint.saved', stream: id, data: { ...about, snapshot, git } }]);
+  work(id);
+  await requestApproval(workspace, workspace.journal.get('run', id)!, 'Is this right?');
+  await syncNow(workspace);
+}
 
 export async function playBranch(seed: number, tally: Tally, moves = 8) {
   const dice = new Dice(seed);
@@ -92,16 +104,9 @@ export async function playBranch(seed: number, tally: Tally, moves = 8) {
   }
 
   async function run(isApproved: boolean) {
-    const session = startSession(workspace, { title: 'Work' });
-    // As a conversation's hooks do before a turn.
-    const about = { kind: 'start', message: 'Before' } as const;
-    const snapshot = await takeSnapshot(workspace, { ...about, runId: session.id });
-    const git = await gitOfCheckpoint(workspace, session.id, 'start', snapshot);
-    const data = { ...about, snapshot, git };
-    workspace.record([{ type: 'checkpoint.saved', stream: session.id, data }]);
-    for (let count = dice.pick([1, 2, 3]); count > 0; count--) edit('run', session.id);
-    await requestApproval(workspace, workspace.journal.get('run', session.id)!, 'Is this right?');
-    await syncNow(workspace);
+    await playRun(workspace, (runId) => {
+      for (let count = dice.pick([1, 2, 3]); count > 0; count--) edit('run', runId);
+    });
     if (!isApproved) return team.answer(team.mate, 'request_changes');
     await team.approve();
     box.git('add', '-A');
@@ -118,7 +123,7 @@ export async function playBranch(seed: number, tally: Tally, moves = 8) {
     }
   }
 
-  async function blame(from: typeof workspace, where: string) {
+  async function blame(from: Workspace, where: string) {
     for (const path of [...NAMES, 'new'].filter((name) => box.exists(name))) {
       const { lines } = await blameFile(from, path);
       for (const { text, runId, approvedBy } of lines.filter(({ text }) => /\w/.test(text))) {

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import type { Checkpoint } from '@/lib/domain/model';
+import type { Checkpoint, Run } from '@/lib/domain/model';
 import { gitOfCheckpoint } from '../snapshots/own';
 import { hasSnapshot } from '../snapshots/read';
-import { takeSnapshot } from '../snapshots/save';
+import { takeSnapshot, workingTree } from '../snapshots/save';
 import { surveyForReview } from '../snapshots/surroundings';
 import { readRun, recordFacts, type HeldRun } from './driven-run';
 
@@ -26,4 +26,20 @@ export async function checkpointRun(
   const id = randomUUID();
   recordFacts(run, { id, type: 'checkpoint.saved', data: { ...about, snapshot, git, ...unseen } });
   return workspace.journal.get('checkpoint', id);
+}
+
+/**
+ * Saves what people changed while the run was paused or had failed, so that the next stage is not
+ * credited with it. After an attempt that was never saved, their work cannot be told from its own.
+ */
+export async function checkpointOthers(run: HeldRun, { lastSnapshot }: Run): Promise<void> {
+  const { workspace, id: stream } = run;
+  const attemptId = workspace.journal.latest('attempt', { stream })?.id;
+  if (!attemptId || !lastSnapshot) return;
+  if (!workspace.journal.latest('checkpoint', { stream, where: { kind: 'stage', attemptId } }))
+    return;
+  // If the files cannot be read, the stage's own checkpoint says why.
+  const tree = await workingTree(workspace).catch(() => undefined);
+  if (tree && tree !== lastSnapshot.tree)
+    await checkpointRun(run, { kind: 'start', message: 'Changed between stages' });
 }

@@ -17,7 +17,7 @@ import { filesAreApproved, refuseOtherBranch } from './approved-files';
 import { salvageArtifacts } from './artifacts';
 import { attemptStage } from './attempt';
 import { pauseAtBudget } from './budget';
-import { checkpointRun } from './checkpoints';
+import { checkpointOthers, checkpointRun } from './checkpoints';
 import {
   artifactsAreApproved,
   editableDocuments,
@@ -57,6 +57,8 @@ class Runner {
   private failures = 0;
   /** People may have edited documents since this runner last looked. */
   private isUnsettled = true;
+  /** People may have had the files since the last attempt. */
+  private hasRested = true;
 
   constructor(
     private readonly run: DrivenRun,
@@ -86,7 +88,7 @@ class Runner {
       if (action.type !== 'wait' && record.status !== 'running') {
         recordFacts(run, { type: 'run.resumed', data: {} });
       }
-      if (action.type === 'wait') this.isUnsettled = true;
+      if (action.type === 'wait') this.isUnsettled = this.hasRested = true;
       else if (this.isUnsettled) {
         this.isUnsettled = false;
         await settleDocuments(run);
@@ -147,6 +149,8 @@ class Runner {
 
   private async attempt(action: ActionOf<'attempt'>, record: Run): Promise<Outcome | void> {
     const { run } = this;
+    if (this.hasRested && this.state.saves) await checkpointOthers(run, record);
+    this.hasRested = false;
     this.state.begun = undefined;
     const attempt = await attemptStage(run, record, action, this.env);
     run.workspace.takeInSpool();
