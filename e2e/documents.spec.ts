@@ -74,7 +74,8 @@ test('two reviewers correct a plan, one on a phone, and the agent gets it with a
   await button(phone, 'Add comment').tap();
   const comment = planOn(page).getByRole('listitem').getByRole('article');
   await expect(comment).toContainText(/We run four processes.*Not with an agent yet/);
-  await screenshots(phone, 'document-touch');
+  await expect(button(phone, 'Comment on line 1')).toHaveCSS('opacity', '1');
+  await expectAccessibleInBothThemes(phone, 'document-touch');
 
   await page.getByRole('textbox', { name: 'Comment', exact: true }).fill('Mind the tests');
   await button(page, 'Approve').click();
@@ -86,7 +87,7 @@ test('two reviewers correct a plan, one on a phone, and the agent gets it with a
   await phone.reload();
   await expect(editorOn(phone)).toHaveValue(/429/);
   await expect(planOn(phone)).toContainText('Saving starts the count of approvals again');
-  await button(phone, 'Approve').tap();
+  await expect(button(phone, 'Approve')).toBeDisabled();
   await expect(decisionOn(phone)).toContainText('Your edit of plan.md is not saved');
 
   await button(page, 'Edit').click();
@@ -102,7 +103,7 @@ test('two reviewers correct a plan, one on a phone, and the agent gets it with a
 
   await expect(planOn(phone)).toContainText('Demo Admin edited plan.md while you were editing it');
   await expect(button(phone, 'Save edit')).toBeDisabled();
-  await expectAccessibleInBothThemes(phone, 'document-clash');
+  await screenshots(phone, 'document-clash');
   await button(phone, 'Show the edit').tap();
   await button(phone, 'Merge with mine').tap();
   await expect(editorOn(phone)).toHaveValue(/For the API only[^]*429[^]*503/);
@@ -117,7 +118,7 @@ test('two reviewers correct a plan, one on a phone, and the agent gets it with a
   await expect(button(page, 'Approve')).toBeDisabled();
   await button(page, 'Show the edit').click();
   await expect(planOn(page).locator('[data-change=added]').last()).toContainText('429');
-  await expectAccessibleInBothThemes(page, 'document-edited');
+  await screenshots(page, 'document-edited');
   await button(page, 'Source').click();
   await expect(button(page, 'Comment on line 13')).toBeAttached();
   await screenshots(page, 'document-source');

@@ -130,6 +130,8 @@ for (const dialect of ['sqlite', 'postgres'] as const) {
       hear();
       await expect(decisionOn(lost).getByRole('alert')).toContainText(`${winner} approved “build”`);
       await expect(commentOf(lost)).toHaveValue('Fine by me');
+      await expect(decisionOn(lost)).toContainText('Your comment was kept');
+      await expect(button(lost, 'Add as a note')).toBeHidden();
       await button(lost, 'Start this review').click();
       await expect(decisionOn(lost)).toContainText('Your answer on “stage”');
       await expect(lost.getByText('came second')).toBeHidden();

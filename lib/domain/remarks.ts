@@ -25,6 +25,7 @@ export interface Remark {
 }
 
 export interface Said {
+  run?: Pick<Run, 'kind'>;
   approvals: readonly Approval[];
   comments: readonly Comment[];
 }
@@ -43,11 +44,12 @@ export function belongsTo({ approvalId, anchor }: Comment, approval: Approval): 
   return approvalId ? approvalId === approval.id : anchor?.checkpointId === approval.checkpointId;
 }
 
-/** Nothing for a plain note, which is for people. */
-export function remarkOfComment(comment: Comment, { approvals }: Said): Remark | undefined {
+/** Nothing for a note from a terminal, or on a session, whose agent finds notes in its brief. */
+export function remarkOfComment(comment: Comment, { run, approvals }: Said): Remark | undefined {
   const { id, seq, by, body, anchor, via, toAgent: isMessage, heardAt } = comment;
   const approval = aboutFiles(approvals).findLast((each) => belongsTo(comment, each));
-  if (!approval && !isMessage && !(anchor && via === 'web')) return undefined;
+  const isOwed = via === 'web' && (!!anchor || run?.kind === 'pipeline');
+  if (!approval && !isMessage && !isOwed) return undefined;
   const place = placeOfComment(comment);
   return { from: 'commentIds', id, seq, by, body, place, approval, isMessage, heardAt };
 }
@@ -148,19 +150,19 @@ export function arrivalOf(
   if (run.kind === 'session') return 'waiting';
   const isAgents = ({ index }: Stage): boolean => run.plan?.stages[index]?.run === undefined;
   const last = attempts.at(-1);
+  const isAtWork = stages.some((stage) => stage.name === last?.stage && isAgents(stage));
   const isQuoted = last?.input?.includes(body.trim().split(/\r|\n/, 1)[0] ?? '');
   const isSentBack = stages.some(
-    ({ name, reworkOf }) => name === last?.stage && reworkOf && reworkOf === approval?.id,
+    (stage) => stage.name === last?.stage && !!approval && stage.reworkOf === approval.id,
   );
-  if (last?.status === 'running' && last.seq > seq && (isQuoted || isSentBack)) return 'reading';
+  if (isAtWork && last?.status === 'running' && last.seq > seq && (isQuoted || isSentBack))
+    return 'reading';
   // An answer that is still to come, or a failure, may send the work back.
   const isAhead = (stage: Stage): boolean => {
     const { approval: pauses, backTo } = run.plan?.stages[stage.index] ?? {};
     if (stage.status === 'waiting') return true;
     if (stage.status === 'completed' || stage.status === 'skipped') return false;
-    return (
-      !!(pauses || backTo) || (isAgents(stage) && stage.status !== 'running') || !!stage.reworkOf
-    );
+    return !!(pauses || backTo) || (isAgents(stage) && stage.status !== 'running');
   };
   return run.status === 'failed' || stages.some(isAhead) ? 'waiting' : 'unread';
 }

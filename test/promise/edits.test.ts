@@ -9,7 +9,9 @@ import type { User } from '@/lib/server/features/accounts/users';
 import { addLineComment, lineComments } from '@/lib/server/features/diffs/comments';
 import { runDecision } from '@/lib/server/features/intake/decisions';
 import { editArtifact, textToEdit } from '@/lib/server/features/intake/edits';
+import { recordFacts } from '@/lib/server/features/intake/facts';
 import { streamRecords } from '@/lib/server/store/records/read';
+import { Pipeline } from '../runner/pipeline';
 import { killAtRename } from '../snapshots/support';
 import { newPerson } from '../support/team';
 import { pause, strictTeam, useServer } from './team';
@@ -19,11 +21,10 @@ useServer();
 const PLAN = { name: 'plan', run: 'cp draft plan.md', artifacts: ['plan.md'], approval: true };
 /** Keeps the plan as this stage found it: the file, then the artifact. */
 const USE = { name: 'use', run: 'cat plan.md "$WAYPOST_ARTIFACTS/plan.md" > "$OUT/given"' };
-const agent = (name: string, more = {}) => ({
+const agent = (name: string) => ({
   name,
   prompt: 'Work',
   provider: { command: `cat >> "$OUT/${name}"` },
-  ...more,
 });
 
 /** A run at its first pause, whose runner has gone away. */
@@ -137,6 +138,17 @@ test.each([
   },
 );
 
+test('with no server, a plan edited during its pause is asked about, and is then the artifact', async () => {
+  const box = new Pipeline([PLAN, USE]).write({ draft: 'first\n' });
+  await box.exits(3, 'run', 'p', 'task', '--no-wait');
+  box.write({ 'plan.md': 'by hand\n' });
+  for (const code of [3, 0]) {
+    await box.ok(['approve', 'last']);
+    await box.exits(code, 'resume', 'last', '--no-wait');
+  }
+  expect(box.out('given')).toBe('by hand\nby hand\n');
+});
+
 test('an edit is never written through a link', async () => {
   const line = 'mkdir docs; cp draft docs/plan.md; cp draft plan.md';
   const run = await paused([{ ...PLAN, run: line, artifacts: ['plan.md', 'docs/*.md'] }, USE]);
@@ -217,6 +229,8 @@ test('votes, line comments, late answers and both sides of a drift each reach on
   const between = { name: 'between', run: 'true' };
   const run = await paused([PLAN, between, agent('first'), agent('second')]);
   const { box, runId, team, admin, projectId } = run;
+  await run.answer(admin, { choice: 'request_changes', comment: 'word-to-a-command' });
+  await pause(box, 'resume', runId);
   const { id: approvalId, checkpointId } = await run.approval();
   const anchor = { checkpointId, path: 'plan.md', line: 2, side: 'new' } as const;
   const artifactId = (await run.artifact()).id;
@@ -231,6 +245,9 @@ test('votes, line comments, late answers and both sides of a drift each reach on
   expect(await run.answer(admin, late)).toMatchObject({ code: 'lost' });
   await run.answer(admin, late);
 
+  const data = { subject: 'run', body: 'word-note' } as const;
+  await recordFacts(await run.as(admin), [{ type: 'comment.added', stream: runId, data }]);
+
   box.write({ drifted: 'x' });
   await pause(box, 'resume', runId);
   await run.answer(admin);
@@ -239,7 +256,7 @@ test('votes, line comments, late answers and both sides of a drift each reach on
   await box.ok(['resume', runId, '--no-wait']);
   await box.ok(['sync']);
 
-  const words = ['again', 'decision', 'drift', 'late', 'line', 'set-aside', 'vote'];
+  const words = 'again decision drift late line note set-aside to-a-command vote'.split(' ');
   expect(
     box
       .out('first')

@@ -64,10 +64,6 @@ export function DecisionForm(props: DecisionFormProps): ReactNode {
   const back = useStageChoice(pause.id, ways);
 
   async function send(choice: Choice): Promise<ActionOutcome> {
-    if (unsaved && choice !== 'abort') {
-      const message = `Your edit of ${unsaved.path} is not saved.`;
-      return { ok: false, message, hint: 'Save or discard it, then answer.' };
-    }
     const pointsToDiff = choice === 'request_changes' && lineComments + drafts.length > 0;
     const comment =
       field.value.trim() || (pointsToDiff ? 'See the comments on the diff.' : undefined);
@@ -110,7 +106,9 @@ export function DecisionForm(props: DecisionFormProps): ReactNode {
   const answer = (choice: Choice): ComponentProps<typeof Button> => ({
     pending: pending && sending === choice,
     disabled:
-      isOver || (choice === 'approve' && (loading || !!unreadEdit || obstacle !== undefined)),
+      isOver ||
+      (choice !== 'abort' && !!unsaved) ||
+      (choice === 'approve' && (loading || !!unreadEdit || obstacle !== undefined)),
     onClick({ detail: clicks }) {
       // The second half of a double click was aimed at whatever stood here before.
       if (pending || clicks > 1) return;
@@ -160,6 +158,9 @@ export function DecisionForm(props: DecisionFormProps): ReactNode {
       {!isOver && (
         <div className="flex flex-wrap items-center justify-between gap-x-4 gap-y-1 text-xs text-muted empty:hidden">
           {back && <StagePicker choice={back} label="Changes go back to stage" />}
+          {unsaved && (
+            <p>Your edit of {unsaved.path} is not saved. Save or discard it, then answer.</p>
+          )}
           {drafts.length > 0 && <p>{plural(drafts.length, 'unsent line comment')}</p>}
           {obstacle && (
             <p id={obstacleId} className="sm:ml-auto">

@@ -17,7 +17,9 @@ export function useUnreadEdit(edits: readonly EditMade[]): ReactNode {
   if (!edit) return undefined;
   const show = (): void => {
     setRead(index + 1);
-    document.getElementById(`edit-${edit.artifactId}`)?.scrollIntoView();
+    const fold = document.getElementById(`edit-${edit.artifactId}`)?.closest('details');
+    if (fold) fold.open = true;
+    fold?.querySelector('span')?.scrollIntoView();
   };
   const action = (
     <Button size="sm" onClick={show}>

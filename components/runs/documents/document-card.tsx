@@ -83,8 +83,9 @@ export function DocumentCard(props: Props): ReactNode {
   const draft = isSaved ? undefined : kept;
   const start = useStartEdit(artifact);
   const [wasStarted, setStarted] = useState(false);
-  const [chosen, setOpen] = useState<boolean>();
-  const isOpen = !!draft || (chosen ?? startOpen);
+  // A choice holds until the next edit, which must be seen.
+  const [choice, setChoice] = useState<{ open: boolean; id: string }>();
+  const isOpen = !!draft || (choice?.id === artifact.id ? choice.open : startOpen);
   const isMarkdown = /\.(md|markdown)$/i.test(path);
   const [view, setView] = useState(VIEWS[0]);
 
@@ -106,7 +107,7 @@ export function DocumentCard(props: Props): ReactNode {
         <button
           type="button"
           aria-expanded={isOpen}
-          onClick={() => setOpen(!isOpen)}
+          onClick={() => setChoice({ open: !isOpen, id: artifact.id })}
           className="flex min-h-10 min-w-0 flex-1 basis-20 items-center gap-2 pl-2 text-left -outline-offset-2"
         >
           <ChevronRight className={clsx('size-3.5 shrink-0 text-muted', isOpen && 'rotate-90')} />
@@ -153,7 +154,7 @@ export function DocumentCard(props: Props): ReactNode {
             );
             return (
               <div key={after.id} className="border-b">
-                <Fold startOpen summary={summary} className="px-2">
+                <Fold startOpen={after === artifact} summary={summary} className="px-2">
                   <EditDiff {...{ project, before, after }} />
                 </Fold>
               </div>

@@ -119,18 +119,20 @@ export function Editor({ draft, artifact, votes, autoFocus }: Props): ReactNode 
           {maySave && 'Once approved, the next stage gets exactly this text.'}
           {maySave && votes > 0 && ' Saving starts the count of approvals again.'}
         </p>
-        <Button size="sm" onClick={() => (isChanged(draft) ? setAsking(true) : write(undefined))}>
-          {isChanged(draft) ? 'Discard' : 'Cancel'}
-        </Button>
-        <Button
-          size="sm"
-          type="submit"
-          variant="primary"
-          disabled={!maySave}
-          pending={save.pending}
-        >
-          Save edit
-        </Button>
+        <div className="flex gap-2">
+          <Button size="sm" onClick={() => (isChanged(draft) ? setAsking(true) : write(undefined))}>
+            {isChanged(draft) ? 'Discard' : 'Cancel'}
+          </Button>
+          <Button
+            size="sm"
+            type="submit"
+            variant="primary"
+            disabled={!maySave}
+            pending={save.pending}
+          >
+            Save edit
+          </Button>
+        </div>
       </div>
       {isAsking && (
         <Question
