@@ -4,6 +4,7 @@ import clsx from 'clsx';
 import { Ban, Check, X } from 'lucide-react';
 import { use, useId, useState, type ComponentProps, type ReactNode } from 'react';
 import { answerAsk } from '@/app/[project]/approvals/actions';
+import { AsTyped } from '@/components/ui/as-typed';
 import { Button } from '@/components/ui/button';
 import { ConfirmDialog } from '@/components/ui/confirm-dialog';
 import { useDraftField, useDrafts, useDraftStore } from '@/components/ui/drafts';
@@ -152,7 +153,7 @@ export function UnsentAnswer({ askId }: { askId: string }): ReactNode {
   return (
     texts.length > 0 && (
       <Notice title="Your words were not part of this answer">
-        <p className="whitespace-pre-wrap">{texts.join('\n')}</p>
+        <AsTyped>{texts.join('\n')}</AsTyped>
       </Notice>
     )
   );

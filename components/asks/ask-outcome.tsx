@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { AsTyped } from '@/components/ui/as-typed';
 import { Notice } from '@/components/ui/notice';
 import { Time } from '@/components/ui/time';
 import { shortcutOf } from '@/lib/domain/approval-rules';
@@ -55,13 +56,7 @@ export function AnswerWords({ ask: { decision, questions } }: Pick<Props, 'ask'>
     questions && questions.length > 1 ? `${questions[index]?.question} ${answer}` : answer,
   );
   const text = [...(answers ?? []), decision?.comment].filter(Boolean).join('\n');
-  return (
-    text && (
-      <p className="my-1 border-l-2 border-line-strong pl-2.5 whitespace-pre-wrap wrap-anywhere">
-        {text}
-      </p>
-    )
-  );
+  return text && <AsTyped className="my-1 border-l-2 border-line-strong pl-2.5">{text}</AsTyped>;
 }
 
 /** Nothing while the agent simply waits. */

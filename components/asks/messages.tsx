@@ -1,6 +1,7 @@
 import { Check, Clock, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { RunView } from '@/components/runs/run-view';
+import { AsTyped } from '@/components/ui/as-typed';
 import { Badge } from '@/components/ui/badge';
 import { Card } from '@/components/ui/card';
 import { Link } from '@/components/ui/link';
@@ -10,7 +11,6 @@ import { nameOf, presentDriver } from '@/lib/domain/identity';
 import type { Comment, Run } from '@/lib/domain/model';
 import { isOpen } from '@/lib/domain/run-state';
 import { hasAgent, whyNotTeller } from '@/lib/domain/telling';
-import { oneLine } from '@/lib/domain/text';
 import { listTellers } from '@/lib/server/features/accounts/tellers';
 import { MessageForm } from './message-form';
 
@@ -59,9 +59,16 @@ export async function Messages({ view }: { view: RunView }): Promise<ReactNode> 
         <ul className="flex flex-col gap-1.5 border-b px-4 py-2.5">
           {messages.map((message) => (
             <li key={message.id} className="flex flex-wrap items-baseline justify-between gap-x-4">
-              <p className="min-w-0 flex-1 basis-64 wrap-anywhere">
-                <Sender by={message.by} /> {oneLine(message.body, 200)}
-              </p>
+              <AsTyped
+                className="flex-1 basis-64"
+                lead={
+                  <>
+                    <Sender by={message.by} />{' '}
+                  </>
+                }
+              >
+                {message.body}
+              </AsTyped>
               <MessageState message={message} run={run} />
             </li>
           ))}

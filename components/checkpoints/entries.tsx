@@ -18,9 +18,9 @@ import { artifactHref, attemptHref, changesHref, entryHref } from '@/components/
 import type { RunView } from '@/components/runs/run-view';
 import { askOf, outcomeOf } from '@/components/runs/wording';
 import { NoteParts } from '@/components/tasks/note-parts';
+import { AsTyped } from '@/components/ui/as-typed';
 import { CopyButton, CopyLink } from '@/components/ui/copy-button';
 import { Link } from '@/components/ui/link';
-import { Markdown } from '@/components/ui/markdown';
 import { StatusIcon, statusWord } from '@/components/ui/status';
 import { Time } from '@/components/ui/time';
 import { shortcutOf } from '@/lib/domain/approval-rules';
@@ -68,10 +68,10 @@ function Entry({ view, id, icon, heading, at, tools, children }: EntryProps): Re
   );
 }
 
-const BOX = 'rounded-md bg-subtle px-3 py-2 [&_p]:whitespace-pre-line';
+const BOX = 'rounded-md bg-subtle px-3 py-2';
 
 const Words = ({ children }: { children: string }): ReactNode => (
-  <Markdown className={`${BOX} text-sm`}>{children}</Markdown>
+  <AsTyped className={BOX}>{children}</AsTyped>
 );
 
 export function restoreCommand({ id }: SnapshotRef): string {
@@ -185,7 +185,7 @@ export function StepEntry({ view, step }: { view: RunView; step: Attempt }): Rea
       icon={<StatusIcon status={status} />}
       heading={heading}
     >
-      {said && <p className="text-xs text-muted wrap-anywhere">{oneLine(said, 300)}</p>}
+      {said && <AsTyped className="text-xs text-muted">{said}</AsTyped>}
     </Entry>
   );
 }
@@ -241,10 +241,16 @@ export function AskEntry({ view, ask }: { view: RunView; ask: Approval }): React
       · {askOutcome(ask)}
     </>
   );
-  const text = oneLine(askText(ask), 300);
+  const text = askText(ask);
   return (
     <Entry view={view} id={id} at={at} icon={<AskIcon kind={kind} />} heading={heading}>
-      <p className={`${BOX} wrap-anywhere`}>{call ? <Exact>{text}</Exact> : text}</p>
+      {call ? (
+        <p className={BOX}>
+          <Exact>{oneLine(text, 300)}</Exact>
+        </p>
+      ) : (
+        <Words>{text}</Words>
+      )}
       <AnswerWords ask={ask} />
       <p className="text-xs text-muted empty:hidden">
         <Arrival ask={ask} run={view.run} />
@@ -262,7 +268,7 @@ export function MessageEntry({ view, message }: { view: RunView; message: Commen
   );
   return (
     <Entry view={view} id={id} at={at} icon={<SendHorizontal />} heading={heading}>
-      <p className={`${BOX} whitespace-pre-wrap wrap-anywhere`}>{body}</p>
+      <Words>{body}</Words>
       <MessageState message={message} run={view.run} />
     </Entry>
   );

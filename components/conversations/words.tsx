@@ -1,7 +1,7 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
+import { AsTyped } from '@/components/ui/as-typed';
 import { Markdown } from '@/components/ui/markdown';
-import { plainText } from '@/lib/domain/text';
 
 /** A text of more than so many lines gets a box that scrolls. A line is a phone's. */
 const LONG = { lines: 14, tallLines: 150, lineChars: 45 };
@@ -24,13 +24,10 @@ function Bounded({
   );
 }
 
-/** As it was typed: people write paths and globs, which Markdown would eat. */
 export function Prompt({ text, className }: { text: string; className?: string }): ReactNode {
   return (
     <Bounded text={text}>
-      <p className={clsx('text-base whitespace-pre-wrap wrap-anywhere', className)}>
-        {plainText(text)}
-      </p>
+      <AsTyped className={clsx('text-base', className)}>{text}</AsTyped>
     </Bounded>
   );
 }
@@ -38,7 +35,7 @@ export function Prompt({ text, className }: { text: string; className?: string }
 export function Answer({ text, isBounded }: { text: string; isBounded?: boolean }): ReactNode {
   return (
     <Bounded text={text} isTall={!isBounded}>
-      <Markdown>{plainText(text)}</Markdown>
+      <Markdown>{text}</Markdown>
     </Bounded>
   );
 }

@@ -1,6 +1,7 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { ArrivalMark } from '@/components/runs/arrival';
+import { AsTyped } from '@/components/ui/as-typed';
 import { Avatar } from '@/components/ui/avatar';
 import { Button } from '@/components/ui/button';
 import { CopyLink } from '@/components/ui/copy-button';
@@ -54,7 +55,7 @@ export function CommentCard({ comment, withPlace, selected }: CommentProps): Rea
         </span>
       </div>
       {withPlace && <Place {...comment} />}
-      <p className="wrap-anywhere whitespace-pre-wrap">{body}</p>
+      <AsTyped>{body}</AsTyped>
       <ArrivalMark arrival={comment.arrival} />
     </article>
   );

@@ -2,10 +2,10 @@ import { ArrowUpDown, CircleCheck, CircleQuestionMark, CircleX, Pencil } from 'l
 import type { LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { changesHref, runHref } from '@/components/runs/links';
+import { AsTyped } from '@/components/ui/as-typed';
 import { Badge, type Tone } from '@/components/ui/badge';
 import { Card } from '@/components/ui/card';
 import { Link } from '@/components/ui/link';
-import { Markdown } from '@/components/ui/markdown';
 import { Time } from '@/components/ui/time';
 import { describeVerdict } from '@/lib/domain/handoff/check-pointer';
 import type { PointerState, PointerVerdict } from '@/lib/domain/handoff/check-pointer';
@@ -85,7 +85,7 @@ export function PointerList({ project, handoff, files, verdicts }: PointerListPr
               >
                 {formatPointer(pointer)}
               </Link>
-              {pointer.remark && <Markdown className="text-sm">{pointer.remark}</Markdown>}
+              {pointer.remark && <AsTyped>{pointer.remark}</AsTyped>}
               {verdict && <Verdict verdict={verdict} />}
             </li>
           );

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
+import { AsTyped } from '@/components/ui/as-typed';
 import { Card } from '@/components/ui/card';
-import { Markdown } from '@/components/ui/markdown';
 import { Status } from '@/components/ui/status';
 import { Time } from '@/components/ui/time';
 import { countUnanswered, latestAnswers } from '@/lib/domain/handoff/answers';
@@ -36,13 +36,13 @@ export function Questions({ project, handoff, mayWrite }: QuestionsProps): React
             <li key={index} id={`q${index + 1}`} className="flex items-baseline gap-3 p-4">
               <span className="font-mono text-xs text-muted">Q{index + 1}</span>
               <div className="flex min-w-0 flex-1 flex-col gap-2">
-                <Markdown className="text-sm">{question}</Markdown>
+                <AsTyped>{question}</AsTyped>
                 {given && (
                   <div className="rounded-md bg-subtle px-3 py-2">
                     <p className="text-xs text-muted">
                       {nameOf(given.by)} answered <Time at={given.at} />
                     </p>
-                    <Markdown className="text-sm">{given.answer}</Markdown>
+                    <AsTyped>{given.answer}</AsTyped>
                   </div>
                 )}
                 {mayWrite && (

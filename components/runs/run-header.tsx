@@ -10,6 +10,7 @@ import {
   type LucideIcon,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { AsTyped } from '@/components/ui/as-typed';
 import { ButtonLink } from '@/components/ui/button';
 import { Link } from '@/components/ui/link';
 import { PageHeader } from '@/components/ui/page-header';
@@ -132,9 +133,7 @@ export function RunHeader({ view }: { view: RunView }): ReactNode {
           {!run.turnCount && (title.endsWith('…') || run.title.trim().includes('\n')) && (
             <details className="mt-2">
               <summary>The task in full</summary>
-              <p className="mt-1 max-w-3xl whitespace-pre-wrap text-ink wrap-anywhere">
-                {run.title}
-              </p>
+              <AsTyped className="mt-1 max-w-3xl text-ink">{run.title}</AsTyped>
             </details>
           )}
         </>

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
+import { AsTyped } from '@/components/ui/as-typed';
 import { Avatar } from '@/components/ui/avatar';
-import { Markdown } from '@/components/ui/markdown';
 import { Time } from '@/components/ui/time';
 import { nameOf } from '@/lib/domain/identity';
 import type { Comment } from '@/lib/domain/model';
@@ -47,11 +47,7 @@ export function CommentItem({
         </>
       }
     >
-      {note ? (
-        <NoteParts note={note} className={box} />
-      ) : (
-        <Markdown className={box}>{body}</Markdown>
-      )}
+      {note ? <NoteParts note={note} className={box} /> : <AsTyped className={box}>{body}</AsTyped>}
     </TimelineEntry>
   );
 }

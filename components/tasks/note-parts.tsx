@@ -1,6 +1,6 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
-import { Markdown } from '@/components/ui/markdown';
+import { AsTyped } from '@/components/ui/as-typed';
 import type { Note } from '@/lib/domain/model';
 
 export function NoteParts({ note, className }: { note: Note; className?: string }): ReactNode {
@@ -18,7 +18,7 @@ export function NoteParts({ note, className }: { note: Note; className?: string 
           <div key={name} className="contents">
             <dt className="text-muted">{name}</dt>
             <dd>
-              <Markdown className="text-sm">{text}</Markdown>
+              <AsTyped>{text}</AsTyped>
             </dd>
           </div>
         ))}

@@ -1,8 +1,10 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
-import remarkGfm from 'remark-gfm';
+import { plainText } from '@/lib/domain/text';
+import { AsTyped } from './as-typed';
 import { isCheapToParse } from './markdown-cost';
+import { REMARK_PLUGINS } from './markdown-plugins';
 
 /** An agent's headings keep their size, and all sit just below the page's own in the outline. */
 function heading(level: number): Components['h1'] {
@@ -23,6 +25,11 @@ export const COMPONENTS: Components = {
     ),
   // Loading an image would tell its host who reads the page, and could carry data out.
   img: ({ src, alt }) => <span className="text-muted">[image: {alt || String(src)}]</span>,
+  table: ({ children }) => (
+    <div tabIndex={0} className="markdown-table">
+      <table>{children}</table>
+    </div>
+  ),
   input: ({ checked }) => (
     <input type="checkbox" checked={checked} disabled aria-label={checked ? 'Done' : 'Not done'} />
   ),
@@ -34,10 +41,10 @@ const remembered = new Map<string, ReactNode>();
 /** A live page is rendered again and again, so its long texts are parsed only once. */
 function rendered(text: string): ReactNode {
   if (remembered.has(text)) return remembered.get(text);
-  if (!isCheapToParse(text)) return <p className="whitespace-pre-wrap">{text}</p>;
+  if (!isCheapToParse(text)) return <AsTyped>{text}</AsTyped>;
   const node = ReactMarkdown({
     children: text,
-    remarkPlugins: [remarkGfm],
+    remarkPlugins: REMARK_PLUGINS,
     components: COMPONENTS,
   });
   if (text.length >= REMEMBERED.fromChars) remembered.set(text, node);
@@ -46,13 +53,18 @@ function rendered(text: string): ReactNode {
   return node;
 }
 
-/** Markdown that an agent or a person wrote. HTML in it shows as text. */
-export function Markdown({
-  children,
-  className,
-}: {
+interface MarkdownProps {
   children: string;
+  /** A file's lines are wrapped for an editor, and are joined. Other line breaks are meant. */
+  isFile?: boolean;
   className?: string;
-}): ReactNode {
-  return <div className={clsx('markdown', className)}>{rendered(children)}</div>;
+}
+
+/** What was written as Markdown: a document, a description, a model's reply. HTML shows as text. */
+export function Markdown({ children, isFile, className }: MarkdownProps): ReactNode {
+  return (
+    <div className={clsx('markdown', !isFile && 'markdown-lines', className)}>
+      {rendered(plainText(children))}
+    </div>
+  );
 }

@@ -73,7 +73,11 @@ function NumberedLines({ lines }: { lines: Token[][] }): ReactNode {
 function Content({ preview, ...props }: Props & { preview: Preview }): ReactNode {
   switch (preview.kind) {
     case 'markdown':
-      return <Markdown className="max-w-3xl px-5 py-4">{preview.text}</Markdown>;
+      return (
+        <Markdown isFile className="max-w-3xl px-5 py-4">
+          {preview.text}
+        </Markdown>
+      );
     case 'code':
       return <NumberedLines lines={preview.lines} />;
     case 'image':

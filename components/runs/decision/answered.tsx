@@ -1,6 +1,7 @@
 'use client';
 
 import type { ReactNode } from 'react';
+import { AsTyped } from '@/components/ui/as-typed';
 import { Button } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
 import { NewPause } from './new-pause';
@@ -31,7 +32,11 @@ export function Answered({ lost, isKept, text }: Props): ReactNode {
   return (
     <>
       <Notice role={lost ? 'alert' : 'status'} title={pause.outcome ?? lost} action={actions}>
-        {pause.comment && <p className="line-clamp-2">{pause.comment}</p>}
+        {pause.comment && (
+          <div tabIndex={0} className="max-h-24 overflow-y-auto">
+            <AsTyped>{pause.comment}</AsTyped>
+          </div>
+        )}
         {lost && <p>Your answer on {pause.name} came second and was not recorded.</p>}
         {isKept && <p>Your comment was kept, and goes to the next agent.</p>}
         {text && <p>As a note, your comment still goes to the next agent.</p>}

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Place } from '@/components/diff/comments';
 import { placeOf, useLineDraftActions, type LineDraft } from '@/components/diff/line-drafts';
+import { AsTyped } from '@/components/ui/as-typed';
 import { Button } from '@/components/ui/button';
 import { Question } from '@/components/ui/confirm-dialog';
 import { Notice } from '@/components/ui/notice';
@@ -67,7 +68,7 @@ export function ConfirmAnswer({ doubt, drafts, send, onClose }: Props): ReactNod
           <div key={placeOf(draft)} className="flex items-start gap-2 rounded-md border p-2">
             <div className="min-w-0 flex-1">
               <Place {...draft} />
-              <p className="wrap-anywhere whitespace-pre-wrap text-ink">{draft.body}</p>
+              <AsTyped className="text-ink">{draft.body}</AsTyped>
             </div>
             <Button size="sm" variant="ghost" onClick={() => discard(draft)}>
               Discard

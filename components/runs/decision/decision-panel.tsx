@@ -1,5 +1,6 @@
 import { CirclePause, Radio, Unplug } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { AsTyped } from '@/components/ui/as-typed';
 import { Code } from '@/components/ui/code';
 import { Markdown } from '@/components/ui/markdown';
 import { Notice } from '@/components/ui/notice';
@@ -13,7 +14,7 @@ import type { Approval, Gate, Run } from '@/lib/domain/model';
 import { hasWorker, isListening } from '@/lib/domain/presence';
 import { shortId } from '@/lib/domain/references';
 import { currentGates, isStale, tallyOf } from '@/lib/domain/review';
-import { oneLine, plainText, plural } from '@/lib/domain/text';
+import { oneLine, plural } from '@/lib/domain/text';
 import { listMembers } from '@/lib/server/features/accounts/members';
 import { ArtifactList } from '../artifacts/artifact-list';
 import { BudgetPanel } from '../budget/budget-panel';
@@ -90,16 +91,18 @@ function Asked({ view, approval }: Props): ReactNode {
           The files have changed since this was asked. You decide on them as they were then.
         </Notice>
       )}
-      {question && <Markdown>{question}</Markdown>}
+      {question && <AsTyped className="text-base">{question}</AsTyped>}
       {feedback && (
-        <p className="border-l-2 border-line-strong pl-3 whitespace-pre-wrap wrap-anywhere">
-          <span className="text-muted">{nameOf(feedback.by)} asked for changes: </span>
-          {feedback.comment}
-        </p>
+        <AsTyped
+          className="border-l-2 border-line-strong pl-3"
+          lead={<span className="text-muted">{nameOf(feedback.by)} asked for changes: </span>}
+        >
+          {feedback.comment ?? ''}
+        </AsTyped>
       )}
       {said && (
         <div tabIndex={0} className="max-h-52 overflow-y-auto">
-          <Markdown>{plainText(said)}</Markdown>
+          {account ? <Markdown>{said}</Markdown> : <AsTyped className="text-base">{said}</AsTyped>}
         </div>
       )}
       <div className="flex flex-wrap items-center justify-between gap-x-6 gap-y-1">

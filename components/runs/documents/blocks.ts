@@ -9,7 +9,7 @@ interface Node {
   value?: string;
   properties?: Record<string, unknown>;
   children?: Node[];
-  position?: { start: { line: number; offset?: number }; end: { offset?: number } };
+  position?: { start: { line: number } };
 }
 
 const HOLDS_BLOCKS = /^(ul|ol|li|blockquote|section)$/;
@@ -55,24 +55,6 @@ export function markBlocks(): (root: Node) => void {
       block.dataFrom = index === 0 ? 1 : block.dataLine;
       block.dataTo = (blocks[index + 1]?.dataLine ?? Number.MAX_SAFE_INTEGER) - 1;
     });
-  };
-}
-
-/** A remark plugin. An agent reads `[//]: # (words)` and unused footnotes, so a reviewer must too. */
-export function showDefinitions(): (root: Node, file: { value: unknown }) => void {
-  return (root, { value: source }) => {
-    const visit = (parent: Node): void => {
-      parent.children &&= parent.children.flatMap((node) => {
-        const { type, position } = node;
-        const value = String(source).slice(position?.start.offset, position?.end.offset);
-        const shown = { type: 'code', value, position };
-        if (type === 'footnoteDefinition') return shown;
-        if (type === 'definition') return [node, shown];
-        visit(node);
-        return node;
-      });
-    };
-    visit(root);
   };
 }
 

@@ -1,7 +1,6 @@
 import { MessageSquarePlus } from 'lucide-react';
 import { createContext, use, useMemo, useState, type ReactNode } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
-import remarkGfm from 'remark-gfm';
 import { CommentCard, CommentForm } from '@/components/diff/comments';
 import {
   placeOf,
@@ -13,9 +12,10 @@ import { isOnDocument, useReview } from '@/components/diff/review';
 import { quoteOf } from '@/components/diff/target';
 import { COMPONENTS } from '@/components/ui/markdown';
 import { isCheapToParse } from '@/components/ui/markdown-cost';
+import { REMARK_PLUGINS } from '@/components/ui/markdown-plugins';
 import { spellOutHidden } from '@/lib/domain/diff/visible';
 import type { Artifact } from '@/lib/domain/model';
-import { lineIn, markBlocks, showDefinitions } from './blocks';
+import { lineIn, markBlocks } from './blocks';
 import './document.css';
 
 interface Threads {
@@ -64,7 +64,7 @@ function drawn(lines: string[], isRendered: boolean): ReactNode {
   const visible = lines.map(spellOutHidden);
   const children = visible.join('\n');
   if (isRendered && isCheapToParse(children)) {
-    const plugins = { remarkPlugins: [remarkGfm, showDefinitions], rehypePlugins: [markBlocks] };
+    const plugins = { remarkPlugins: REMARK_PLUGINS, rehypePlugins: [markBlocks] };
     return (
       <div className="markdown">
         {ReactMarkdown({ children, components: WITH_BLOCKS, ...plugins })}

@@ -5,8 +5,8 @@ import { CodeExcerpt } from '@/components/handoffs/code-excerpt';
 import { Verdict } from '@/components/handoffs/pointer-list';
 import { queryOf, withQuery, type PageProps } from '@/components/shell/page-props';
 import { missingSubject } from '@/components/tasks/missing';
+import { AsTyped } from '@/components/ui/as-typed';
 import { Card } from '@/components/ui/card';
-import { Markdown } from '@/components/ui/markdown';
 import { Page, PageHeader } from '@/components/ui/page-header';
 import { Tabs } from '@/components/ui/tabs';
 import { formatPointer } from '@/lib/domain/handoff/pointers';
@@ -53,7 +53,7 @@ export default async function PointerPage(
         ]}
         description={
           <div className="flex flex-col gap-2">
-            {pointer.remark && <Markdown className="text-sm">{pointer.remark}</Markdown>}
+            {pointer.remark && <AsTyped>{pointer.remark}</AsTyped>}
             <Verdict verdict={verdict} />
           </div>
         }

@@ -1,0 +1,39 @@
+import clsx from 'clsx';
+import type { ReactNode } from 'react';
+import { plainText } from '@/lib/domain/text';
+
+/** Code between backticks, or a web address without the punctuation that follows it. */
+const MARKED = /(`[^`\n]{1,500}`|https?:\/\/[^\s<>"'`]{0,2000}[^\s<>"'`.,;:!?)\]}*])/;
+
+function marked(part: string, index: number): ReactNode {
+  if (index % 2 === 0) return part;
+  return part.startsWith('`') ? (
+    <code key={index} className="font-mono text-[0.92em]">
+      {part}
+    </code>
+  ) : (
+    <a key={index} href={part} target="_blank" rel="noreferrer noopener" className="link">
+      {part}
+    </a>
+  );
+}
+
+interface AsTypedProps {
+  children: string;
+  /** Stands before the text, on its first line: who said it, say. */
+  lead?: ReactNode;
+  className?: string;
+}
+
+/**
+ * A note, comment, question, answer or prompt, with every character and line break. These are full
+ * of paths and globs, which Markdown would eat, so `Markdown` is only for what was written as it.
+ */
+export function AsTyped({ children, lead, className }: AsTypedProps): ReactNode {
+  return (
+    <p className={clsx('min-w-0 whitespace-pre-wrap wrap-anywhere', className)}>
+      {lead}
+      {plainText(children).trimEnd().split(MARKED).map(marked)}
+    </p>
+  );
+}
