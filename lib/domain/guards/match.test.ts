@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { faultOfGuard } from './check';
+import { redactionHidesCommand } from './hidden-commands';
 import { guardsMet } from './match';
 import { READY_SETS } from './ready-sets';
 
@@ -73,6 +74,13 @@ test.each([
   'git${IFS}push${IFS}-f',
   '{git,push,-f}',
   'git push --{force,verbose}',
+  'sudo -i <<EOF\ngit push -f\nEOF',
+  'while read -r line; do $line; done <<< "git push -f"',
+  `bash -c 'GIT_TRACE=1 git push -f'`,
+  `eval 'A=1; git push -f'`,
+  `ssh -o BatchMode=yes host 'A=1 git push -f'`,
+  'sshpass -e ssh host git push -f',
+  'npx concurrently "npm test" "git push -f"',
   'git push "unclosed',
   'if git status; then',
   `${'$('.repeat(5000)}git status`,
@@ -106,6 +114,17 @@ test.each([
   'cat waypost.config.json .claude/settings.json',
   'git add waypost.config.json && git commit -m "Add waypost.config.json"',
   'cd .claude/worktrees/a && npm test',
+  'cd /data/home/worktrees/app-1 && npm test',
+  'waypost ask "Ship it?" --choice approve --choice reject',
+  'waypost artifact link https://example.com',
+  'waypost --json task add login',
+  'git --no-pager -C . diff waypost.config.json',
+  'gh pr create --body "Adds a guard to waypost.config.json"',
+  'prettier --check waypost.config.json',
+  'cd .claude && ls 2>/dev/null',
+  'find .claude -type f | sort',
+  `find . -type f -not -path './.claude/*' | xargs wc -l`,
+  'rsync -a --exclude=.claude --exclude .codex . /tmp/copy',
   'cp plan.md /data/home/repositories/a/scratch/run/',
 ])('meets none: %s', (line) => expect(met(line)).toEqual([]));
 
@@ -125,6 +144,14 @@ test.each([
   ),
   'npx -y waypost@latest approve last',
   'node dist/cli/waypost.cjs unlink',
+  'waypost -w . prompts on',
+  'npm uninstall -g waypost',
+  'echo {} > .claude/./settings.json',
+  'cd .claude && echo {} > settings.json',
+  'rm $(find .claude -type f)',
+  'git diff --output=waypost.config.json',
+  'git rm --ignore-unmatch waypost.config.json',
+  'rm /data/home/worktrees/../tokens.json',
   'echo {} > waypost.config.json',
   'echo {} | tee sub/waypost.config.json',
   'sed -i s/a/b/ .claude/settings.json',
@@ -148,6 +175,8 @@ test.each([
   [{ paths: ['src/db/migrations/a.sql', 'db/migrations.md'] }, []],
   [{ paths: ['.claude/settings.local.json'] }, ['waypost']],
   [{ paths: ['.claude/skills/a/SKILL.md'] }, []],
+  [{ paths: ['/data/home/worktrees/app-1/a.ts', '~/.local/share/waypost/worktrees/b/a.ts'] }, []],
+  [{ paths: ['/data/home/worktrees/app-1/waypost.config.json'] }, ['waypost']],
   [{ tools: ['mcp_prod_query', 'mcp__prod__query'] }, ['production']],
   [{ tools: ['mcp__preprod__query'] }, []],
 ])('matches paths and tools: %j', (call, names) => expect(guardsMet(GUARDS, call)).toEqual(names));
@@ -165,12 +194,25 @@ test.each([
   ['echo "DELETE FROM users" | mysql shop', ['destructive']],
   ['docker compose exec db psql <<EOF\nTRUNCATE users;\nEOF', ['destructive']],
   ['psql -c "select * from dropped"', []],
+  [`docker exec -i db sh -c 'psql shop' <<EOF\nDROP TABLE users;\nEOF`, ['destructive']],
+  [`bash <<EOF\npsql -l\necho drop it\nEOF`, []],
+  ['$PYTHON -m pip install a && $COMPOSE up', []],
+  ['"$HELM_BIN" install a', ['publish']],
   ['aws rds delete-db-instance', ['destructive']],
 ])('the ready sets: %s', (line, names) => {
   const guards = READY_SETS.map(({ guard }) => guard);
   expect(guards.map(faultOfGuard)).toEqual([undefined, undefined, undefined]);
   expect(met(line, guards)).toEqual(names);
 });
+
+test.each([
+  [`echo "password='a1b2$(reboot)'"; git push -f`, true],
+  [`ssh host PGPASSWORD='a1b2c3;reboot' psql`, true],
+  [`PGPASSWORD='a1b2c3;reboot' psql`, false],
+  ['PGPASSWORD=a1b2c3d4 psql; reboot', false],
+])('tells whether redaction would hide a command: %s', (line, hides) =>
+  expect(redactionHidesCommand(line, [])).toBe(hides),
+);
 
 test('a line that is made to be slow is guarded by what it names', () => {
   const doubling = `A=xx; ${'A=$A$A; '.repeat(60)}`;

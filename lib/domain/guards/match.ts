@@ -1,7 +1,7 @@
 import type { Guard } from '../model';
 import { commandFits, namesProgram, pathFits, toolFits } from './patterns';
 import { readLine } from './shell';
-import { mayEditOwnFile, namesOwnFile, USUAL_HOME, WAYS_ROUND } from './ways-round';
+import { goesRound, namesOwnFile, USUAL_HOME, WAYS_ROUND } from './ways-round';
 
 /** A tool call, by everything that a guard could know it by. */
 export interface GuardedCall {
@@ -22,13 +22,10 @@ export function guardsMet(guards: readonly Guard[], call: GuardedCall, home?: st
     guard.path?.some((pattern) => paths.some((path) => pathFits(pattern, path))) ||
     guard.command?.some(
       (pattern) =>
-        reading.commands.some((each) => commandFits(pattern, each)) ||
+        reading.commands.some((each) => commandFits(pattern, each, command)) ||
         reading.unread.some((line) => namesProgram(pattern, line)),
     );
-  const goesRound =
-    meets(WAYS_ROUND) ||
-    mayEditOwnFile(reading, home) ||
-    paths.some((path) => namesOwnFile(path, home));
-  const met = [...guards.filter(meets), ...(goesRound ? [WAYS_ROUND] : [])];
+  const isWayRound = goesRound(reading, home) || paths.some((path) => namesOwnFile(path, home));
+  const met = [...guards.filter(meets), ...(isWayRound ? [WAYS_ROUND] : [])];
   return [...new Set(met.map(({ name }) => name))];
 }

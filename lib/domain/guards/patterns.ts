@@ -22,12 +22,19 @@ function partsOf(word: string): string[] {
 const programIn = ([first = '']: string[]): string =>
   first.slice(first.lastIndexOf('/') + 1).toLowerCase();
 
-export function commandFits(pattern: string, { program, args, input }: Invocation): boolean {
+export function commandFits(
+  pattern: string,
+  { program, args, input }: Invocation,
+  line: string,
+): boolean {
   const words = wordsOfPattern(pattern);
   const wanted = words.slice(1);
-  // With the program unknown, only the arguments can tell.
-  if (program === undefined ? wanted.length === 0 : !fitsStars(programIn(words), program))
-    return false;
+  // One word says too little of an unknown program: `$PIP install` is no `helm install`, as `$HELM install` is.
+  const isProgram =
+    program === undefined
+      ? wanted.length > 1 || (wanted.length > 0 && namesProgram(pattern, line.replaceAll('_', ' ')))
+      : fitsStars(programIn(words), program);
+  if (!isProgram) return false;
   const given = [...args, ...args.flatMap(partsOf), ...input].map(folded);
   const has = (word: string): boolean => given.some((arg) => fitsStars(folded(word), arg));
   return wanted.every((word) => {

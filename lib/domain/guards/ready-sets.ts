@@ -18,8 +18,15 @@ export const READY_SETS: ReadySet[] = [
       command: [
         ...each('git', 'push --force*', 'push -f', 'push +*', 'push --mirror', 'push --prune'),
         ...each('git', 'push --delete', 'push -d', 'push :*', 'reset --hard', 'clean -f'),
-        ...each('git', 'clean --force', 'branch -D', 'branch --delete --force', 'update-ref -d'),
-        ...each('git', 'filter-branch', 'filter-repo', 'reflog expire', 'stash clear'),
+        ...each('git', 'clean --force', 'branch -D', 'branch --delete --force', 'branch -df'),
+        ...each(
+          'git',
+          'update-ref -d',
+          'filter-branch',
+          'filter-repo',
+          'reflog expire',
+          'stash clear',
+        ),
         'git-filter-repo',
       ],
     },

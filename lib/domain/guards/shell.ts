@@ -58,10 +58,10 @@ class Reader implements Knowledge {
     this.depth -= 1;
   }
 
-  read(line: string): void {
+  read(line: string, input: string[] = []): void {
     this.spend(line.length);
     this.lines.push(line);
-    this.visit(parse(line.replaceAll(UNKNOWN, '${_unknown}')), []);
+    this.visit(parse(line.replaceAll(UNKNOWN, '${_unknown}')), input);
     this.lines.pop();
   }
 
@@ -141,10 +141,14 @@ class Reader implements Knowledge {
       if (name && program === 'alias') this.aliases.set(name, value);
       else if (name) this.set(name, [value]);
     }
+    if (program === 'read' && input.length > 0) {
+      const values = [...input.flatMap((text) => text.split('\n')).filter(Boolean), UNKNOWN];
+      for (const name of args.filter((arg) => /^\w+$/.test(arg))) this.set(name, values);
+    }
     for (const inner of wrapped(program, args, input)) {
-      this.within(() =>
-        'line' in inner ? this.read(inner.line) : this.invoke(inner.words, input),
-      );
+      if ('words' in inner) this.within(() => this.invoke(inner.words, input));
+      // A script on stdin is not also the input of its own commands.
+      else this.within(() => this.read(inner.line, input.includes(inner.line) ? [] : input));
     }
   }
 

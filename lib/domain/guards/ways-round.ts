@@ -1,24 +1,11 @@
 // While any guard exists, an agent's ways round it need a yes too, under one name of their own.
 import { CLIENTS } from '../clients';
-import type { Guard } from '../model';
-import type { Reading } from './shell';
+import { namesProgram } from './patterns';
+import type { Invocation, Reading } from './shell';
 
-const VERBS = [
-  'approve',
-  'answer',
-  'link',
-  'unlink',
-  'login',
-  'logout',
-  'disconnect',
-  'prompts on',
-];
+export const WAYS_ROUND = { name: 'waypost' };
 
-export const WAYS_ROUND = {
-  name: 'waypost',
-  // The program may be named by its script, `waypost.cjs`.
-  command: VERBS.map((verb) => `waypost* ${verb}`),
-} satisfies Guard;
+const VERBS = /^(approve|answer|link|unlink|login|logout|disconnect)$/;
 
 /** Where Waypost's own data is by default. A line's `$WAYPOST_HOME` is taken to lead there. */
 export const USUAL_HOME = '~/.local/share/waypost';
@@ -37,31 +24,86 @@ const OWN_FILES = new RegExp(
 
 /** Programs that change no file by naming it. */
 const READERS =
-  /^(cat|head|tail|less|wc|ls|tree|stat|file|du|diff|cmp|grep|rg|jq|nl|echo|printf|test|\[|mkdir|waypost.*)$/;
+  /^(cat|head|tail|less|wc|ls|tree|stat|file|du|diff|cmp|grep|rg|jq|nl|cut|echo|printf|test|\[|pwd|true|mkdir|waypost.*)$/;
 const GIT_READERS = /^(status|diff|log|show|blame|grep|ls-files|check-ignore|add|commit)$/;
+/** After these stands a file that is to be left alone. */
+const LEAVES_OUT = /^--(exclude|ignore)(-dir|-pattern)?$|^(-not|!) -i?(path|name)$/;
+/** Agents work in these folders of WAYPOST_HOME: stages' artifacts, and the files of `--worktree`. */
+const WORK_FOLDERS = /^\/(repositories\/[^/]+\/scratch|worktrees)(?!.*\/\.\.(\/|$))\/[^*]/;
 
 /** Whether a text names a file that holds guards, hooks, or what a guard's hook relies on. */
-export function namesOwnFile(text: string, home?: string): boolean {
-  const inHome = (folder: string): boolean => {
-    const at = text.indexOf(folder);
-    const below = text.slice(at + folder.length);
-    // Stages write their artifacts to the scratch folder.
-    return (
-      at >= 0 && /^(\/|$)/.test(below) && !/^\/repositories\/[^/]+\/scratch\/(?!.*\.\.)/.test(below)
-    );
-  };
+export function namesOwnFile(given: string, home?: string): boolean {
+  const text = given.replace(/\/(\.?\/)+/g, '/');
+  const inHome = (folder: string): boolean =>
+    text
+      .split(folder)
+      .slice(1)
+      .some((below) => /^(\/|$)/.test(below) && !WORK_FOLDERS.test(below));
   return OWN_FILES.test(text) || inHome(USUAL_HOME.slice(2)) || (!!home && inHome(home));
 }
 
-export function mayEditOwnFile({ commands, written, unread }: Reading, home?: string): boolean {
-  const named = commands.flatMap(({ program = '', args, input }) => {
-    const reads =
-      READERS.test(program) ||
-      (program === 'git' && GIT_READERS.test(args[0] ?? '')) ||
-      (program === 'sed' && args[0] === '-n' && !args.some((arg) => /^(-\w*i|--in-)/.test(arg)));
+/** Its first word that is neither a flag nor the value of one that `takesValue`. */
+const subcommandIn = (args: string[], takesValue: RegExp): string =>
+  args.find((arg, at) => !arg.startsWith('-') && !takesValue.test(args[at - 1] ?? '')) ?? '';
+
+function onlyReads({ program = '', args }: Invocation): boolean {
+  const has = (flag: RegExp): boolean => args.some((arg) => flag.test(arg));
+  switch (program) {
+    case 'git':
+      return GIT_READERS.test(subcommandIn(args, /^-[Cc]$/)) && !has(/^--output/);
+    case 'gh':
+      return /^(pr|issue)$/.test(args[0] ?? '');
+    case 'sed':
+      return args[0] === '-n' && !has(/^(-\w*i|--in-)/);
+    case 'prettier':
+      return !has(/^(-w|--write)$/);
+    case 'find':
+      return !has(/^-(delete|exec|ok|fprint|fls)/);
+    case 'sort':
+      return !has(/^(-\w*o|--output)/);
     // A shell's line is read command by command.
-    const isShell = /^(ba|z|da)?sh$/.test(program);
-    return reads || isShell ? [] : [...args, ...(program === 'tee' ? [] : input)];
-  });
-  return [...named, ...written, ...unread].some((text) => namesOwnFile(text, home));
+    default:
+      return READERS.test(program) || /^(cd|(ba|z|da)?sh)$/.test(program);
+  }
+}
+
+const isLeftOut = (args: string[], at: number): boolean =>
+  [args[at]?.replace(/=.*/s, ''), args[at - 1], `${args[at - 2]} ${args[at - 1]}`].some((words) =>
+    LEAVES_OUT.test(words ?? ''),
+  );
+
+function mayEditOwnFile({ commands, written, unread }: Reading, home?: string): boolean {
+  const writers = commands.filter((each) => !onlyReads(each));
+  const files = written.filter((target) => !/^(\/dev\/null|\d)$/.test(target));
+  // These lead the line's other commands to a file that those need not name.
+  const leaders = commands.filter(({ program }) => program === 'cd' || program === 'find');
+  const named = [...writers, ...(writers[0] || files[0] ? leaders : [])].flatMap(
+    ({ program, args, input }) => [
+      ...args.filter((_, at) => !isLeftOut(args, at)),
+      ...(program === 'tee' ? [] : input),
+    ],
+  );
+  return [...named, ...files, ...unread].some((text) => namesOwnFile(text, home));
+}
+
+/** A verb counts only as the subcommand, and not as in `waypost ask --choice approve`. */
+function usesVerb({ program, args }: Invocation): boolean {
+  // The program may be named by its script, `waypost.cjs`.
+  if (program !== undefined && !program.startsWith('waypost')) return false;
+  const verb = subcommandIn(args, /^(-w|--workspace|--by|--project)$/);
+  return VERBS.test(verb) || (verb === 'prompts' && args.includes('on'));
+}
+
+/** Where Waypost is missing, every call goes ahead. */
+const removesWaypost = ({ program = '', args }: Invocation): boolean =>
+  /^(npm|pnpm|yarn|bun)$/.test(program) &&
+  args.some((arg) => /^(uninstall|un|unlink|remove|rm|r)$/.test(arg)) &&
+  args.includes('waypost');
+
+export function goesRound(reading: Reading, home?: string): boolean {
+  return (
+    reading.commands.some((each) => usesVerb(each) || removesWaypost(each)) ||
+    reading.unread.some((line) => namesProgram('waypost*', line)) ||
+    mayEditOwnFile(reading, home)
+  );
 }

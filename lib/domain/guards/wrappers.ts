@@ -9,9 +9,10 @@ export type Inner = { words: string[] } | { line: string };
 const OPERANDS: [names: RegExp, count: number][] = [
   [/^(sudo|doas|pkexec|env|exec|command|builtin|nohup|setsid|nice|ionice|stdbuf|time)$/, 0],
   [/^(unbuffer|caffeinate|busybox|strace|ltrace|unshare|nsenter|chronic|noglob|xvfb-run)$/, 0],
+  [/^(sshpass|ssh-agent|nocorrect|fakeroot|torsocks|proxychains4?)$/, 0],
   [/^(npx|pnpx|bunx|uvx|corepack|pnpm|yarn|bun|dotenv|cross-env|xargs|parallel|watch)$/, 0],
   [/^(node|tsx|python[\d.]*|ruby|perl|php|source|\.|su|runuser|script|systemd-run)$/, 0],
-  [/^(timeout|flock|chroot|taskset|chrt|gosu|ssh)$/, 1],
+  [/^(timeout|flock|chroot|taskset|chrt|gosu|ssh|repeat)$/, 1],
 ];
 /** These run what follows one of their subcommands, such as `bundle exec`. */
 const RUNNERS =
@@ -33,12 +34,12 @@ export function programOf(word: string): string | undefined {
   return name.replace(/(?<=.)@.*|\.(exe|cmd)$/s, '');
 }
 
-/** Where a command may begin, after flags, assignments and `operands` other words. */
-function starts(args: readonly string[], operands: number): number[] {
+/** Where a command may begin, after flags and `operands` other words. Only a line begins with an assignment. */
+function starts(args: readonly string[], operands: number, of: 'words' | 'line'): number[] {
   const found: number[] = [];
   let sure = 0;
   for (const [at, arg] of args.entries()) {
-    if (/^[-+]|^\w+=/.test(arg)) continue;
+    if (/^[-+]/.test(arg) || (of === 'words' && /^\w+=/.test(arg))) continue;
     found.push(at);
     const mayBeValue = /^[-+][^=]*$/.test(args[at - 1] ?? '') && args[at - 1] !== '--';
     if (!mayBeValue && ++sure > operands) break;
@@ -47,13 +48,13 @@ function starts(args: readonly string[], operands: number): number[] {
 }
 
 const wordsFrom = (args: string[], operands: number): Inner[] =>
-  starts(args, operands).map((at) => ({ words: args.slice(at) }));
+  starts(args, operands, 'words').map((at) => ({ words: args.slice(at) }));
 
 function inShell(args: string[], input: string[]): Inner[] {
   const flag = args.findIndex((arg) => /^-[a-z]*c[a-z]*$|^--?command$/i.test(arg));
   if (flag < 0) return [...wordsFrom(args, 0), ...input.map((line) => ({ line }))];
   const rest = args.slice(flag + 1);
-  return starts(rest, 0).map((at) => {
+  return starts(rest, 0, 'line').map((at) => {
     const parameters = rest.slice(at + 2).map((arg) => `'${arg.replaceAll("'", `'\\''`)}'`);
     return { line: `set -- ${parameters.join(' ')}\n${rest[at]}` };
   });
@@ -96,13 +97,17 @@ export function wrapped(program: string | undefined, args: string[], input: stri
   const isFed = program === 'xargs' || program === 'parallel';
   const all = isFed ? [...args, ...input.flatMap((text) => text.match(/\S+/g) ?? [])] : args;
   const flag = LINE_FLAGS.find(([names]) => names.test(program))?.[1];
-  const joined = starts(args, program === 'tmux' ? 1 : (operands ?? 0));
+  const startsShell =
+    /^(source|\.|ssh|su)$/.test(program) ||
+    (program === 'sudo' && args.some((arg) => /^(-[A-Z]*[is]|--login|--shell)$/.test(arg)));
+  const joined = starts(args, program === 'tmux' ? 1 : (operands ?? 0), 'line');
   return [
     ...(operands === undefined ? [] : wordsFrom(all, operands)),
     ...(RUNNERS.test(program) ? afterSubcommand(program, args) : []),
     ...(program === 'git' ? inGitAliases(args) : []),
     ...(JOINERS.test(program) ? joined.map((at) => ({ line: args.slice(at).join(' ') })) : []),
-    ...(/^(source|\.|ssh|su)$/.test(program) ? input.map((line) => ({ line })) : []),
+    ...(startsShell ? input.map((line) => ({ line })) : []),
+    ...(program === 'concurrently' ? args.map((line) => ({ line })) : []),
     ...args.flatMap((arg, at) => {
       const [, name = '', value = args[at + 1]] = /^([^=]*)(?:=(.*))?$/s.exec(arg) ?? [];
       return flag?.test(name) && value ? { line: value } : [];
