@@ -177,6 +177,7 @@ export const POLICY: { [T in EventType]: Policy<T> } = {
     when: maySaveCheckpoint,
     fields: {
       ...exact('kind', 'attemptId', 'fine', 'commentId', 'snapshot', 'handoffId', 'footing'),
+      ...exact('atPrompt'),
       git: {
         ...exact('branch', 'commit', 'merging', 'base', 'made', 'aside', 'reflog', 'own', 'step'),
         ...exact('sparse'),

@@ -1,12 +1,13 @@
 // The guard's hook, run by the line that `connect` installs, as each client would run it.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { rmSync, symlinkSync } from 'node:fs';
+import { rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, it } from 'vitest';
 import { CLIENTS } from '@/lib/domain/clients';
 import { guardsInForce } from '@/lib/local/store/settings/guards';
+import { addSign } from '@/lib/local/store/workspace/guard-sign';
 import { childrenOf } from '@/lib/local/system/process-facts';
 import { useServer } from '../promise/team';
 import { waitFor } from '../support/sandbox';
@@ -92,6 +93,63 @@ it('holds a call until enough people say yes, and only that call', async () => {
   team.proxy.decide = () => 'hang';
   expect(await box.refusal(bash('git push'), offline)).toBeUndefined();
   team.proxy.stop();
+});
+
+it("puts a conversation from before the link under the project's rules, and keeps to them", async () => {
+  const box = await Guarded.with([]);
+  await box.turn({ 'a.txt': 'work\n' });
+  await box.hook('claude', 'SessionEnd');
+  const team = await guardedTeam(box);
+  await team.addGuard({ name: 'risky', command: ['git push -f'], path: ['.env'] });
+  await team.addRule({ stage: 'risky', required: 1, forbidSelf: false, forbidBypass: false });
+  await box.ok(['guard', 'list']);
+
+  const held = box.refusal({ tool_name: 'Write', tool_input: { file_path: '.env', content: 'A' } });
+  const ask = await team.asked();
+  expect(box.records('run')).toMatchObject([{ authority: 'server' }]);
+  expect(ask.call).toEqual({ tool: 'Write', paths: ['.env'], folder: '.', branch: 'main' });
+  await box.answer('approve', '--bypass');
+  expect(await held).toBeUndefined();
+  expect(box.records('approval')).toMatchObject([{ decision: { bypass: true } }]);
+
+  expect(await box.refusal(bash(`echo "password='a1b2$(id)'"; git push -f`))).toContain(
+    'looks like a secret',
+  );
+
+  // A yes that is an hour old does not count, though the hook's first look for it fails.
+  team.proxy.decide = () => 'refuse';
+  expect(await box.refusal(PUSH)).toContain('cannot be heard');
+  team.proxy.decide = () => 'pass';
+  await box.ok(['sync']);
+  const late = await team.asked();
+  let requests = 0;
+  team.proxy.decide = () => (requests++ === 0 ? 'refuse' : 'pass');
+  await team.answer(late);
+  const clock = join(box.base, 'later.cjs');
+  writeFileSync(clock, 'const { now } = Date; Date.now = () => now() + 3_600_000;');
+  const hook = box.refusal(PUSH, { env: { NODE_OPTIONS: `--require ${clock}` } });
+  await team.answer(await Promise.race([team.asked(), hook]), 'request_changes');
+  expect(await hook).toContain('Refused by');
+
+  writeFileSync(
+    join(
+      box.inspect(({ home }) => home),
+      'tokens.json',
+    ),
+    '{',
+  );
+  expect(await box.refusal(PUSH)).toContain('tokens.json is not valid JSON');
+  team.proxy.stop();
+});
+
+it("leaves a call to a stage's own hook only in the conversation that has it", async () => {
+  const box = await Guarded.with();
+  const env = { WAYPOST_GUARD_SIGN: join(box.base, 'sign') };
+  addSign(env.WAYPOST_GUARD_SIGN, 'claude', 'first');
+  expect(await box.refusal(PUSH, { env })).toBeUndefined();
+  const nested = box.refusal({ ...PUSH, session_id: 'nested' }, { env });
+  await box.answer('reject');
+  expect(await nested).toContain('Refused by');
 });
 
 it('lets a late yes cover one identical call, for ten minutes', async () => {

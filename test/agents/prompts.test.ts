@@ -154,6 +154,7 @@ it('keeps a prompt on the machine until its person says so, and never answers by
   // Two calls side by side each keep their prompt, and no other hook waits for them.
   const [one, first] = [prompt('one'), await asks.next()];
   const [two, second] = [prompt('two'), await asks.next()];
+  expect(box.records('run')).toMatchObject([{ empty: true }]);
   expect((await box.run(['approve', first.stream, '--id', first.id, '--bypass'])).code).toBe(1);
   await box.hook('claude', 'PostToolUse', { ...fetching('two'), tool_use_id: 'two' });
   expect(await two).toBeUndefined();

@@ -12,7 +12,8 @@ function isWork({ type, data }: Sequenced): boolean {
   if (type === 'attempt.started') return data.turn === undefined;
   if (type === 'approval.requested') return data.kind !== 'prompt';
   if (type !== 'checkpoint.saved') return type === 'artifact.saved' || type === 'gate.recorded';
-  return data.kind === 'turn' ? !!data.snapshot?.filesChanged : data.kind !== 'start';
+  const isRoutine = data.kind === 'turn' || data.atPrompt;
+  return isRoutine ? !!data.snapshot?.filesChanged : data.kind !== 'start';
 }
 
 function emptiness(run: Run, event: Sequenced): Partial<Run> {

@@ -176,6 +176,8 @@ export const runEvents = {
     attemptId: v.id.optional(),
     /** A save within a turn, which folds under it. */
     fine: z.literal(true).optional(),
+    /** Saved only to go with a client's own prompt. */
+    atPrompt: z.literal(true).optional(),
     note: v.noteSchema.optional(),
     /** The comment on the run's task that this note is a copy of. */
     commentId: v.id.optional(),

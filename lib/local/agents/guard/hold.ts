@@ -10,13 +10,15 @@ import { guardWords } from '@/lib/domain/ask-words';
 import { sha256 } from '../../store/journal/blobs';
 import { gitBranch } from '../../store/workspace/git';
 import type { Workspace } from '../../store/workspace/workspace';
+import { putUnderRules } from '../../sync/authority';
 import { refresh } from '../../sync/refresh';
 import { waitForLock } from '../../system/lock';
 import { noteStopped } from '../../work/runs/messages';
 import { awaitApproval, noteNoAnswer } from '../../work/sessions/approvals';
 import { noteHeard, putAsk } from '../../work/sessions/asks';
 import { openConversationRun } from '../../work/sessions/conversation-run';
-import { placeOfCall } from '../hooks/call-place';
+import { placeOfCall, showsContent } from '../hooks/call-place';
+import { hidesCommand } from '../hooks/hidden-commands';
 import type { HookEvent, HookReply } from '../hooks/payload';
 import { sit, type OnFault } from '../hooks/sitting';
 import { ensureTurn } from '../hooks/turns';
@@ -36,19 +38,23 @@ interface Holding {
   onFault: OnFault;
 }
 
-function heldCall({ root, link }: Workspace, call: ComingCall): HeldCall {
+async function heldCall(workspace: Workspace, call: ComingCall): Promise<HeldCall> {
   const { tools, command, files, folder } = call;
-  // What a tool would write is a file's content, which a project may not take.
-  const input = files.length > 0 && link && !link.shareFiles ? undefined : call.input;
+  const input = showsContent(workspace, files) ? call.input : undefined;
   if ((command ?? input ?? '').length > LIMITS.textChars / 2 || files.length > LIMITS.namedPaths) {
     const hint = 'Make it in smaller calls.';
     throw new WaypostError('too_large', 'The call is too large to show to a person whole.', hint);
+  }
+  if (await hidesCommand(workspace, command)) {
+    const message =
+      'Part of the line looks like a secret and would run, so a person cannot be shown it.';
+    throw new WaypostError('invalid', message, 'Pass secrets in environment variables.');
   }
   return {
     tool: tools[0].slice(0, LIMITS.nameChars),
     command,
     input,
-    ...placeOfCall(root, folder, files),
+    ...placeOfCall(workspace.root, folder, files),
   };
 }
 
@@ -132,11 +138,11 @@ async function untilAnswered(
   deadline: number,
 ): Promise<HookReply> {
   const { call, guards } = holding;
-  const asked = { kind: 'guard', guards, call: heldCall(workspace, call) } as const;
+  const asked = { kind: 'guard', guards, call: await heldCall(workspace, call) } as const;
   const run = await runOf(workspace, holding);
   const own = new OwnRecord(workspace, run, call);
   // A late yes may have come since the last try, and an abort after it.
-  if (own.ask) await refresh(workspace);
+  let isUpToDate = !own.ask || !(await refresh(workspace));
   let seenOpenAt: number | undefined;
   let problem: string | undefined;
   for (;;) {
@@ -150,6 +156,8 @@ async function untilAnswered(
         return answered(approval, verdict === 'go');
       if (approval && verdict === 'wait') open = approval;
       else {
+        putUnderRules(workspace, workspace.journal.get('run', run.id));
+        isUpToDate = true;
         open = await putAsk(workspace, run, asked, `At ${guardWords(asked)}`);
         own.ask = { approvalId: open.id, seenOpenAt: Date.now() };
       }
@@ -162,8 +170,10 @@ async function untilAnswered(
       noteNoAnswer(workspace, open.id);
       return unanswered(workspace, open, problem);
     }
-    ({ problem } = await awaitApproval(workspace, open, { timeoutMs, awayMs: AWAY_MS }));
-    if (!problem) seenOpenAt = Date.now();
+    const heard = await awaitApproval(workspace, open, { timeoutMs, awayMs: AWAY_MS });
+    problem = heard.problem;
+    // Records that were behind bring an old yes as if it had just been given.
+    if (!problem && (isUpToDate || heard.approval.status === 'open')) seenOpenAt = Date.now();
   }
 }
 

@@ -6,12 +6,19 @@ import { isWaypostError, messageOf } from '@/lib/domain/errors';
 import { guardMark } from '@/lib/domain/guards/hook-line';
 import { sha256 } from '../../store/journal/blobs';
 import { guardsInForce } from '../../store/settings/guards';
+import { addSign, isSigned } from '../../store/workspace/guard-sign';
 import { openWorkspace, type Workspace } from '../../store/workspace/workspace';
 import { startSender } from '../../sync/start-sender';
 import { readTextFile } from '../../system/text';
 import { writeFileAtomic } from '../../system/write';
 import { folderOf } from '../hooks/folder';
-import { joinReplies, writeReply, type HookEvent, type HookReply } from '../hooks/payload';
+import {
+  joinReplies,
+  readEvents,
+  writeReply,
+  type HookEvent,
+  type HookReply,
+} from '../hooks/payload';
 import { forGuards, readCall, type ComingCall } from './call';
 
 export interface GuardOptions {
@@ -25,12 +32,16 @@ export interface GuardOptions {
 }
 
 /** Two hooks would ask twice, so one leaves the call to the other where that is sure to run. */
-function isForAnother(root: string, { client }: HookEvent, installedFor: ClientName): boolean {
+function isForAnother(
+  root: string,
+  { client, conversation }: HookEvent,
+  installedFor: ClientName,
+): boolean {
   // Cursor also runs the hooks that were installed for Claude Code.
   if (client !== installedFor)
     return !!readTextFile(join(root, CLIENTS[client].hooksFile))?.includes(guardMark(client));
   const sign = process.env.WAYPOST_GUARD_SIGN;
-  return !!sign && readTextFile(sign) === client;
+  return !!sign && isSigned(sign, client, conversation);
 }
 
 /** Each conversation's person hears of a fault once. */
@@ -89,7 +100,12 @@ export async function runGuard(
 ): Promise<string> {
   const installedFor = clientNamed(agent);
   const sign = options.isOfStage && process.env.WAYPOST_GUARD_SIGN;
-  if (sign && readTextFile(sign) !== installedFor) writeFileAtomic(sign, installedFor);
+  try {
+    if (sign) addSign(sign, installedFor, readEvents(installedFor, payload)[0]?.conversation ?? '');
+  } catch (error) {
+    // The call is checked all the same.
+    options.onFault(error);
+  }
   const call = readCall(installedFor, payload);
   if (!call) return '';
   let reply: HookReply = {};

@@ -1,7 +1,9 @@
-// Where a call that has not run yet would run, as the person who decides on it is shown.
+// What the person who decides on a call is shown of its place and its files.
 import { relative } from 'node:path';
 import type { HeldCall } from '@/lib/domain/model';
+import { isSecretFileName } from '@/lib/domain/redact';
 import { gitBranch } from '../../store/workspace/git';
+import type { Workspace } from '../../store/workspace/workspace';
 import { isInside, realPath } from '../../system/paths';
 
 export function followed(path: string): string {
@@ -11,6 +13,12 @@ export function followed(path: string): string {
     // The tool will fail on it too.
     return path;
   }
+}
+
+/** What a tool would write is a file's content, which leaves the machine only as the file itself would. */
+export function showsContent({ link }: Workspace, written: readonly string[]): boolean {
+  if (!link || written.length === 0) return true;
+  return link.shareFiles && ![...written, ...written.map(followed)].some(isSecretFileName);
 }
 
 /** Paths are from the workspace, or absolute if they lead out of it. */

@@ -15,9 +15,10 @@ import { openConversationRun } from '../../work/sessions/conversation-run';
 import { readConversation, type Conversation } from '../../work/sessions/conversations';
 import type { OpenCall } from '../../work/sessions/conversations';
 import { closeAsk, grantedAsks, OUTLIVED } from './asks';
-import { placeOfCall } from './call-place';
+import { placeOfCall, showsContent } from './call-place';
 import { logFault } from './fault-log';
-import { fieldsOf, type Fields } from './fields';
+import { fieldsOf, text, type Fields } from './fields';
+import { hidesCommand } from './hidden-commands';
 import type { HookOptions } from './index';
 import { readEvents, type HookEvent } from './payload';
 import { decisionOf, promptToAsk, type Decision } from './prompt-payload';
@@ -66,11 +67,13 @@ async function offer(
   stop: AbortController,
 ): Promise<Decision | undefined> {
   const { client, conversation: id, use } = prompt;
+  if (use.kind === 'shell' && (await hidesCommand(workspace, text(input.command))))
+    return undefined;
   const conversation = readConversation(workspace, client, id);
   const call = conversation && callBehind(conversation, prompt);
-  // What a tool would write is a file's content, which a project may not take.
-  const shown = use.kind !== 'edit' || workspace.link?.shareFiles ? input : undefined;
-  const place = placeOfCall(workspace.root, prompt.cwd, use.kind === 'edit' ? use.files : []);
+  const written = use.kind === 'edit' ? use.files : [];
+  const shown = showsContent(workspace, written) ? input : undefined;
+  const place = placeOfCall(workspace.root, prompt.cwd, written);
   const asked = promptToAsk(use, shown, place);
   if (!call || !asked || whyOver(conversation, call, prompt)) return undefined;
   const run = openConversationRun(workspace, conversation);

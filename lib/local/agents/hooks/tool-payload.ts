@@ -34,7 +34,7 @@ export interface ToolUse extends Pick<ToolCall, 'tool' | 'kind' | 'detail'> {
 }
 
 const QUESTIONS = /^(AskUserQuestion|ExitPlanMode|request_user_input|ask_user|exit_plan_mode)$/;
-const PATCHED = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
+const PATCHED = /^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 
 function hashOf(input: string): number {
   let hash = 0;

@@ -5,6 +5,7 @@ import { CLIENT_NAMES, CLIENTS, type ClientName } from '@/lib/domain/clients';
 import { GUARD_TIMEOUT_SECONDS, guardHandler, guardLine } from '@/lib/domain/guards/hook-line';
 import { guardMark } from '@/lib/domain/guards/hook-line';
 import { sha256 } from '../../store/journal/blobs';
+import { isSigned } from '../../store/workspace/guard-sign';
 import { readTextFile } from '../../system/text';
 import { problemLine } from './headless';
 import type { ClientSession } from './session';
@@ -77,7 +78,7 @@ export async function tryGuarded(request: PromptRequest, session?: ClientSession
   const env = { ...request.env, WAYPOST_GUARD_SIGN: sign };
   try {
     const result = await tryProvider({ ...request, hookFlags, env }, session);
-    const wasGuarded = readTextFile(sign) === name || isConnected;
+    const wasGuarded = isSigned(sign, name) || isConnected;
     if (wasGuarded || !hasGuards || result.outcome !== 'completed') return result;
     const error = `${label} did not run the guards' hook, so its calls went unchecked. Look at what it did. Then run: waypost connect ${name}`;
     return { ...result, outcome: 'failed', error };

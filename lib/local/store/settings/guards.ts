@@ -24,6 +24,9 @@ export interface GuardsInForce {
   folders: string[];
 }
 
+/** A second copy of the project's guards, for when the link to it cannot be read. */
+const LAST_PROJECT = 'the last project';
+
 const keptFile = ({ homeDataDir }: Workspace, source: string): string =>
   join(homeDataDir, 'guards', `${sha256(source).slice(0, 32)}.json`);
 
@@ -42,7 +45,8 @@ function keep(workspace: Workspace, source: string, guards: readonly Guard[]): v
 }
 
 export function keepProjectGuards(workspace: Workspace, guards: readonly Guard[] = []): void {
-  if (workspace.link) keep(workspace, pageUrl(workspace.link), guards);
+  if (!workspace.link) return;
+  for (const source of [pageUrl(workspace.link), LAST_PROJECT]) keep(workspace, source, guards);
 }
 
 /** False until a linked workspace has heard from its server which guards the project has. */
@@ -95,6 +99,7 @@ export function guardsInForce(workspace: Workspace): GuardsInForce {
     const project = workspace.link && pageUrl(workspace.link);
     if (project) add(kept(workspace, project) ?? [], project);
   } catch (error) {
+    add(kept(workspace, LAST_PROJECT) ?? [], LAST_PROJECT);
     found.problems.push(messageOf(error));
   }
   for (const file of found.folders.map((folder) => join(folder, SETTINGS_FILE))) {

@@ -29,7 +29,7 @@ export async function putAsk(
   });
   const attemptId = stage && journal.get('stage', stageId(stream, stage))?.lastAttemptId;
   const [checkpointId, id] = [randomUUID(), randomUUID()];
-  const saved = { ...about, ...files, attemptId };
+  const saved = { ...about, ...files, attemptId, atPrompt: asked.kind === 'prompt' || undefined };
   workspace.record([
     { id: checkpointId, type: 'checkpoint.saved', stream, epoch, data: saved },
     { id, type: 'approval.requested', stream, epoch, data: { ...asked, checkpointId, stage } },
