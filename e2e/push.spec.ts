@@ -9,6 +9,9 @@ import { asked, conversationStarted } from '../test/support/events';
 import { startPushService } from '../test/support/push-service';
 import { expect, expectAccessible, newPerson, PHONE, screenshots, test } from './support/fixtures';
 import { expectInstallable } from './support/installable';
+import { WHOLE_BROWSER } from './support/chromium';
+
+test.use({ launchOptions: WHOLE_BROWSER });
 
 const IPHONE = 'Mozilla/5.0 (iPhone; CPU iPhone OS 18_0 like Mac OS X) Version/18.0 Safari/604.1';
 

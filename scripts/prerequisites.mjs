@@ -71,11 +71,22 @@ export function ensurePrograms(packages) {
   return missing();
 }
 
+/** The same engine with no window of its own, which opens a page in half the time. */
+export function findHeadlessShell() {
+  return process.env.CHROMIUM_PATH ? undefined : findProgram('chromium-headless-shell');
+}
+
 export async function ensureChromium() {
+  if (!process.env.CHROMIUM_PATH && findChromium() && !findHeadlessShell())
+    installSystemPackages(['chromium-headless-shell']);
   if (findChromium()) return;
   const { chromium } = await import('@playwright/test');
   if (existsSync(chromium.executablePath())) return;
-  if (installSystemPackages(['chromium', 'fonts-liberation']) && findChromium()) return;
+  if (
+    installSystemPackages(['chromium', 'chromium-headless-shell', 'fonts-liberation']) &&
+    findChromium()
+  )
+    return;
   if (run(process.execPath, ['node_modules/@playwright/test/cli.js', 'install', 'chromium']))
     return;
   throw new Error(

@@ -1,8 +1,8 @@
-import { findChromium } from '../../scripts/prerequisites.mjs';
+import { findChromium, findHeadlessShell } from '../../scripts/prerequisites.mjs';
 
 export const LAUNCH_OPTIONS = {
   /** Nothing means Playwright's own download: `npx playwright install chromium`. */
-  executablePath: findChromium(),
+  executablePath: findHeadlessShell() ?? findChromium(),
   args: [
     '--disable-gpu',
     '--disable-quic',
@@ -12,3 +12,6 @@ export const LAUNCH_OPTIONS = {
     '--disable-sync',
   ],
 };
+
+/** The headless shell shows no notification. */
+export const WHOLE_BROWSER = { ...LAUNCH_OPTIONS, executablePath: findChromium() };
