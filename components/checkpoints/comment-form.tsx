@@ -9,7 +9,7 @@ export function RunCommentForm({ project, runId }: { project: string; runId: str
     <TextForm
       label="Write a note on this run"
       submitLabel="Add note"
-      placeholder="Write a note for the team and the next agent"
+      placeholder="Write a note for the team"
       data-shortcut="c"
       className="border-t p-4"
       action={(body) => commentOnRun(project, { runId, body })}

@@ -25,7 +25,6 @@ export interface Remark {
 }
 
 export interface Said {
-  run?: Pick<Run, 'kind'>;
   approvals: readonly Approval[];
   comments: readonly Comment[];
 }
@@ -44,12 +43,11 @@ export function belongsTo({ approvalId, anchor }: Comment, approval: Approval): 
   return approvalId ? approvalId === approval.id : anchor?.checkpointId === approval.checkpointId;
 }
 
-/** Nothing for a note from a terminal, or on a session, whose agent finds notes in its brief. */
-export function remarkOfComment(comment: Comment, { run, approvals }: Said): Remark | undefined {
+/** Nothing for a plain note, which is for people: not every member may send an agent a message. */
+export function remarkOfComment(comment: Comment, { approvals }: Said): Remark | undefined {
   const { id, seq, by, body, anchor, via, toAgent: isMessage, heardAt } = comment;
   const approval = aboutFiles(approvals).findLast((each) => belongsTo(comment, each));
-  const isOwed = via === 'web' && (!!anchor || run?.kind === 'pipeline');
-  if (!approval && !isMessage && !isOwed) return undefined;
+  if (!approval && !isMessage && !(anchor && via === 'web')) return undefined;
   const place = placeOfComment(comment);
   return { from: 'commentIds', id, seq, by, body, place, approval, isMessage, heardAt };
 }

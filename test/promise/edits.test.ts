@@ -245,8 +245,13 @@ test('votes, line comments, late answers and both sides of a drift each reach on
   expect(await run.answer(admin, late)).toMatchObject({ code: 'lost' });
   await run.answer(admin, late);
 
-  const data = { subject: 'run', body: 'word-note' } as const;
-  await recordFacts(await run.as(admin), [{ type: 'comment.added', stream: runId, data }]);
+  const note = (data: object) => ({
+    type: 'comment.added',
+    stream: runId,
+    data: { subject: 'run', ...data },
+  });
+  const notes = [note({ body: 'word-note', approvalId }), note({ body: 'word-for-people' })];
+  await recordFacts(await run.as(admin), notes as any);
 
   box.write({ drifted: 'x' });
   await pause(box, 'resume', runId);

@@ -14,7 +14,6 @@ export function vouchedFor({ journal, link }: Workspace, comments: Comment[]): C
 export function saidOn(workspace: Workspace, stream: string): Said {
   const { journal } = workspace;
   return {
-    run: journal.get('run', stream),
     approvals: journal.list('approval', { stream }),
     comments: vouchedFor(workspace, journal.list('comment', { stream })),
   };
