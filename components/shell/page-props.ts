@@ -21,3 +21,8 @@ export function withQuery(path: string, query: Query): string {
   const given = Object.entries(query).filter((pair): pair is [string, string] => Boolean(pair[1]));
   return given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path;
 }
+
+/** The same list with some filters changed. It starts at its first page again. */
+export function withFilters(path: string, query: Query, changes: Query): string {
+  return withQuery(path, { ...query, cursor: undefined, before: undefined, ...changes });
+}
