@@ -79,7 +79,7 @@ function Row({
           </Link>
           <ShortcutBadges shortcuts={shortcuts.get(run.id)} />
         </div>
-        <p className="flex gap-x-3 text-xs text-muted max-sm:flex-wrap">
+        <p className="flex flex-wrap gap-x-3 text-xs text-muted">
           <span className="truncate">
             {run.agent} · {personOf(run)}
             {run.branch && (
