@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { PushCard } from '@/components/account/push-card';
+import { Form } from '@/components/forms/form';
 import { ActionButton } from '@/components/settings/action-button';
 import { AccountHint, NameField, NewPasswordField } from '@/components/settings/auth-parts';
-import { TextForm } from '@/components/settings/form';
 import { Row, Rows } from '@/components/settings/rows';
 import { AppShell } from '@/components/shell/app-shell';
 import { buttonClass } from '@/components/ui/button';
@@ -71,19 +71,20 @@ export default async function AccountPage(props: QueryProps): Promise<ReactNode>
           description="Your team sees this name on your decisions and comments."
         >
           <div className="max-w-sm">
-            <TextForm action={saveProfile} submitLabel="Save name" doneLabel="Saved">
+            <Form name="profile" action={saveProfile} submitLabel="Save name" doneLabel="Saved">
               <NameField value={user.name} />
-            </TextForm>
+            </Form>
           </div>
         </Card>
         <PushCard holder={await thisBrowser(user)} />
         <Card title="Password" description="A new password signs out your other browsers.">
           <div className="max-w-sm">
-            <TextForm
+            <Form
+              name="password"
               action={savePassword}
               submitLabel={isChange ? 'Change password' : 'Set password'}
               doneLabel="Password saved"
-              reset
+              adds
             >
               <AccountHint email={user.email} />
               {isChange && (
@@ -92,7 +93,7 @@ export default async function AccountPage(props: QueryProps): Promise<ReactNode>
                 </Field>
               )}
               <NewPasswordField label="New password" />
-            </TextForm>
+            </Form>
           </div>
         </Card>
         <Card flush title="Sign-in">

@@ -1,6 +1,5 @@
 'use server';
 
-import { redirect } from 'next/navigation';
 import { z } from 'zod';
 import { WaypostError } from '@/lib/domain/errors';
 import { createProject, mayCreateProjects } from '@/lib/server/features/accounts/projects';
@@ -22,7 +21,6 @@ export const createProjectAction = userAction(
       const message = "Only the server's owner and admins can create a project.";
       throw new WaypostError('forbidden', message, 'Ask one of them.');
     }
-    const { slug } = await createProject(input, personAuthor(user));
-    redirect(`/${slug}/settings/tokens`);
+    return (await createProject(input, personAuthor(user))).slug;
   },
 );

@@ -2,7 +2,7 @@
 
 import type { ReactNode } from 'react';
 import { savePushTopics } from '@/app/account/actions';
-import { Form } from '@/components/settings/form';
+import { Form } from '@/components/forms/form';
 import { Checkbox } from '@/components/ui/field';
 import { PUSH_TOPIC_NAMES, PUSH_TOPICS } from '@/lib/server/features/notifications/topics';
 import type { PushTopic } from '@/lib/server/features/notifications/topics';
@@ -10,7 +10,9 @@ import type { PushTopic } from '@/lib/server/features/notifications/topics';
 export function PushTopics({ chosen }: { chosen: readonly PushTopic[] }): ReactNode {
   return (
     <Form
-      submit={(data) => savePushTopics({ topics: data.getAll('topics') as PushTopic[] })}
+      name="push-topics"
+      action={savePushTopics}
+      input={(data) => ({ topics: data.getAll('topics') as PushTopic[] })}
       submitLabel="Save choices"
       doneLabel="Choices saved"
     >

@@ -2,17 +2,19 @@
 
 import type { ReactNode } from 'react';
 import { commentOnRun } from '@/app/[project]/runs/actions';
-import { TextForm } from '@/components/tasks/text-form';
+import { TextForm } from '@/components/forms/text-form';
 
 export function RunCommentForm({ project, runId }: { project: string; runId: string }): ReactNode {
   return (
     <TextForm
       label="Write a note on this run"
       submitLabel="Add note"
-      placeholder="Write a note for the team"
-      data-shortcut="c"
+      name="run.comment"
+      about={runId}
+      field={{ placeholder: 'Write a note for the team', 'data-shortcut': 'c' }}
       className="border-t p-4"
-      action={(body) => commentOnRun(project, { runId, body })}
+      action={commentOnRun.bind(null, project)}
+      input={(body) => ({ runId, body })}
     />
   );
 }

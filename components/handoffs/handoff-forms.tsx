@@ -9,7 +9,8 @@ import {
   deleteHandoff,
   pickUpHandoff,
 } from '@/app/[project]/handoffs/actions';
-import { TextForm } from '@/components/tasks/text-form';
+import { TextForm } from '@/components/forms/text-form';
+import { useHasDraft } from '@/components/forms/use-edits';
 import { Button } from '@/components/ui/button';
 import { ConfirmDialog } from '@/components/ui/confirm-dialog';
 import { ErrorNotice } from '@/components/ui/notice';
@@ -28,8 +29,10 @@ interface AnswerProps extends HandoffTarget {
 }
 
 export function AnswerForm({ project, handoffId, question, answer }: AnswerProps): ReactNode {
-  // Once someone types, a teammate's answer that arrives meanwhile must not take the box away.
+  const form = { name: 'handoff.answer', about: `${handoffId} ${question}` };
   const [editing, setEditing] = useState(false);
+  // A teammate's answer that arrives meanwhile must not take the box away.
+  const hasDraft = useHasDraft(form);
   const place = useRef<HTMLDivElement>(null);
   const close = (): void => {
     setEditing(false);
@@ -37,15 +40,18 @@ export function AnswerForm({ project, handoffId, question, answer }: AnswerProps
   };
   return (
     <div ref={place} tabIndex={-1} className="outline-none">
-      {answer === undefined || editing ? (
+      {answer === undefined || editing || hasDraft ? (
         <TextForm
           label={`Answer to question ${question + 1}`}
           submitLabel="Answer"
-          placeholder="The next agent reads this in its brief"
-          autoFocus={editing}
-          defaultValue={answer}
-          onInput={() => setEditing(true)}
-          action={(text) => answerQuestion(project, { handoffId, question, answer: text })}
+          {...form}
+          field={{
+            placeholder: 'The next agent reads this in its brief',
+            autoFocus: editing,
+            defaultValue: editing ? answer : '',
+          }}
+          action={answerQuestion.bind(null, project)}
+          input={(text) => ({ handoffId, question, answer: text })}
           onDone={close}
           onCancel={answer === undefined ? undefined : close}
         />
@@ -63,10 +69,12 @@ export function HandoffCommentForm({ project, handoffId }: HandoffTarget): React
     <TextForm
       label="Write a comment"
       submitLabel="Comment"
-      placeholder="For the author and the next agent"
-      data-shortcut="c"
+      name="handoff.comment"
+      about={handoffId}
+      field={{ placeholder: 'For the author and the next agent', 'data-shortcut': 'c' }}
       className="p-4"
-      action={(body) => commentOnHandoff(project, { handoffId, body })}
+      action={commentOnHandoff.bind(null, project)}
+      input={(body) => ({ handoffId, body })}
     />
   );
 }
@@ -91,7 +99,7 @@ export function DeleteHandoff({ project, handoffId }: HandoffTarget): ReactNode 
       triggerProps={{ variant: 'ghost', size: 'icon', 'aria-label': 'Delete the handoff' }}
       title="Delete this handoff?"
       confirmLabel="Delete"
-      action={() => deleteHandoff(project, { handoffId })}
+      action={deleteHandoff.bind(null, project, { handoffId })}
       onDone={() => router.replace(`/${project}/handoffs`)}
     >
       Its answers and comments go with it, for everyone, and this cannot be undone. Its file in the

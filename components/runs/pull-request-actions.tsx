@@ -3,7 +3,7 @@
 import { Plus, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { linkPullRequest } from '@/app/[project]/runs/actions';
-import { FormDialog } from '@/components/settings/form-dialog';
+import { FormDialog } from '@/components/forms/form-dialog';
 import { ConfirmDialog } from '@/components/ui/confirm-dialog';
 import { Field, Input } from '@/components/ui/field';
 
@@ -27,7 +27,10 @@ export function LinkPullRequest({
       triggerProps={{ variant: 'ghost', size: 'sm', className: '-mx-2' }}
       title="Link a pull request"
       submitLabel="Link"
-      submit={(data) => linkPullRequest(project, { runId, address: String(data.get('address')) })}
+      name="pull-request"
+      about={runId}
+      action={linkPullRequest.bind(null, project)}
+      input={(data) => ({ runId, address: String(data.get('address')) })}
     >
       <Field label={takesNumber ? 'Address or number' : 'Address'}>
         <Input
@@ -60,7 +63,7 @@ export function UnlinkPullRequest({
       title={`Unlink ${name} from this run?`}
       confirmLabel="Unlink"
       danger={false}
-      action={() => linkPullRequest(project, { runId, address: url, remove: true })}
+      action={linkPullRequest.bind(null, project, { runId, address: url, remove: true })}
     >
       The pull request itself stays as it is. It is linked again only if someone adds it.
     </ConfirmDialog>

@@ -39,7 +39,7 @@ export function AbortRun({ project, runId, title, compact }: RunActionProps): Re
       triggerProps={compact ? iconOnly(`Abort ${title}`) : undefined}
       title={`Abort “${title}”?`}
       confirmLabel="Abort run"
-      action={() => verdict(abortRun(project, { runId }))}
+      action={(key) => verdict(abortRun(project, { runId }, key))}
     >
       Its agent or runner stops at its next tool call or contact, and the run cannot be resumed. Its
       checkpoints, logs and artifacts are kept.
@@ -55,7 +55,7 @@ export function DeleteRun({ project, runId, title, compact }: RunActionProps): R
       triggerProps={iconOnly(compact ? `Delete ${title}` : 'Delete')}
       title={`Delete “${title}”?`}
       confirmLabel="Delete run"
-      action={() => verdict(deleteRun(project, { runId }))}
+      action={(key) => verdict(deleteRun(project, { runId }, key))}
       onDone={() => !compact && router.replace(`/${project}/runs`)}
     >
       Its logs, artifacts, shared files and comments are removed for the whole team. This cannot be

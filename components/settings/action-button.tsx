@@ -3,6 +3,7 @@
 import type { ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import { useAction, type ActionOutcome } from '@/components/ui/use-action';
+import { useOnce } from '@/components/ui/use-once';
 
 /** For a small step that needs no confirmation. */
 export function ActionButton({
@@ -10,11 +11,12 @@ export function ActionButton({
   label,
   children,
 }: {
-  action: () => Promise<ActionOutcome>;
+  action: (key: string) => Promise<ActionOutcome>;
   label?: string;
   children: ReactNode;
 }): ReactNode {
-  const { run, pending, error } = useAction(action);
+  const once = useOnce();
+  const { run, pending, error } = useAction(() => once(action));
   return (
     <>
       <Button size="sm" aria-label={label} pending={pending} onClick={() => run()}>

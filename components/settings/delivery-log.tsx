@@ -16,9 +16,10 @@ import { KeepFresh } from './keep-fresh';
 import { Pager } from './pager';
 import { Row, Rows } from './rows';
 
-function DeliveryStatus({ status, attempts }: DeliverySummary): ReactNode {
+function DeliveryStatus({ status, attempts, isHeld }: DeliverySummary): ReactNode {
   if (status === 'sent') return <Status status="completed" label="Delivered" />;
   if (status === 'failed') return <Status status="failed" />;
+  if (isHeld) return <Status status="no_answer" label="Held" />;
   return attempts > 0 ? (
     <Status status="no_answer" label="Retrying" />
   ) : (
@@ -27,15 +28,15 @@ function DeliveryStatus({ status, attempts }: DeliverySummary): ReactNode {
 }
 
 function DeliveryDetail(delivery: DeliverySummary): ReactNode {
-  const { target, createdAt, attempts, httpStatus, error, nextAttemptAt } = delivery;
+  const { target, createdAt, attempts, httpStatus, error, nextAttemptAt, isHeld } = delivery;
   return (
     <>
       To {target} · <Time at={createdAt} />
       {attempts > 1 && ` · ${plural(attempts, 'attempt')}`}
       {httpStatus && ` · HTTP ${httpStatus}`}
-      {attempts > 0 && nextAttemptAt && (
+      {(attempts > 0 || isHeld) && nextAttemptAt && (
         <>
-          {' · next at '}
+          {isHeld ? ' · held until ' : ' · next at '}
           <Time at={nextAttemptAt} format="datetime" />
         </>
       )}
@@ -73,7 +74,7 @@ export async function DeliveryLog({
             detail={<DeliveryDetail {...delivery} />}
           >
             <DeliveryStatus {...delivery} />
-            {delivery.error && (
+            {(delivery.error || delivery.isHeld) && (
               <ActionButton action={resendDelivery.bind(null, project.slug, { id: delivery.id })}>
                 Retry now
               </ActionButton>

@@ -1,18 +1,18 @@
 'use client';
 
-import { useState, type ReactNode } from 'react';
+import { useRouter } from 'next/navigation';
+import { useRef, type ReactNode } from 'react';
 import { saveGeneral, saveStorage } from '@/app/[project]/settings/actions';
 import { createProjectAction } from '@/app/new/actions';
+import { textOf } from '@/components/forms/fields';
+import { Form, useTyped } from '@/components/forms/form';
 import { Checkbox, Field, Input } from '@/components/ui/field';
 import type {
   ConversationSharing,
   Project,
   ProjectSettings,
 } from '@/lib/server/features/accounts/projects';
-import type { Policy } from '@/lib/server/features/maintenance/policy';
-import { Form, textOf } from './form';
-
-const GIB = 1024 ** 3;
+import type { TypedPolicy } from '@/lib/server/features/maintenance/policy';
 
 function slugFrom(name: string): string {
   const letters = name.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
@@ -32,14 +32,12 @@ function ConversationChoices({ chosen }: { chosen?: ConversationSharing }): Reac
         here, with secrets redacted. Turning a choice off stops new words, and removes none.
       </p>
       <Checkbox
-        key={`prompts ${chosen?.sharePrompts}`}
         name="sharePrompts"
         defaultChecked={chosen?.sharePrompts}
         label="Share prompts and answers"
         hint="What people type to an agent, and what it answers or asks. A run then says why it did what it did, is named after its first prompt, and can be searched."
       />
       <Checkbox
-        key={`commands ${chosen?.shareCommands}`}
         name="shareCommands"
         defaultChecked={chosen?.shareCommands}
         label="Share command lines and tool output"
@@ -49,34 +47,48 @@ function ConversationChoices({ chosen }: { chosen?: ConversationSharing }): Reac
   );
 }
 
+function SlugHint(): ReactNode {
+  const slug = useTyped()?.get('slug');
+  return `For addresses and commands: waypost link ${slug || '<slug>'}. It cannot be changed.`;
+}
+
 export function NewProjectForm(): ReactNode {
-  const [name, setName] = useState('');
-  const [typedSlug, setTypedSlug] = useState<string>();
-  const slug = typedSlug ?? slugFrom(name);
-  const submit = (data: FormData): ReturnType<typeof createProjectAction> =>
-    createProjectAction({ name: textOf(data, 'name'), slug, ...sharingIn(data) });
+  const router = useRouter();
+  const slug = useRef<HTMLInputElement>(null);
+  const suggested = useRef('');
+  function suggest(name: string): void {
+    if (slug.current && [suggested.current, ''].includes(slug.current.value))
+      slug.current.value = slugFrom(name);
+    suggested.current = slugFrom(name);
+  }
   return (
-    <Form submit={submit} submitLabel="Create project">
+    <Form
+      name="project.add"
+      action={createProjectAction}
+      input={(data) => ({
+        name: textOf(data, 'name'),
+        slug: textOf(data, 'slug'),
+        ...sharingIn(data),
+      })}
+      submitLabel="Create project"
+      onDone={(made) => router.push(`/${made}/settings/tokens`)}
+    >
       <Field label="Name">
         <Input
           name="name"
           required
           maxLength={100}
-          onChange={(event) => setName(event.target.value)}
+          onChange={(event) => suggest(event.target.value)}
         />
       </Field>
-      <Field
-        label="Slug"
-        hint={`For addresses and commands: waypost link ${slug || '<slug>'}. It cannot be changed.`}
-      >
+      <Field label="Slug" hint={<SlugHint />}>
         <Input
           name="slug"
           required
           autoCapitalize="none"
           spellCheck={false}
           className="font-mono"
-          value={slug}
-          onChange={(event) => setTypedSlug(event.target.value)}
+          ref={slug}
         />
       </Field>
       <ConversationChoices />
@@ -84,30 +96,23 @@ export function NewProjectForm(): ReactNode {
   );
 }
 
+function settingsIn(data: FormData): ProjectSettings {
+  return { name: textOf(data, 'name'), shareFiles: data.has('shareFiles'), ...sharingIn(data) };
+}
+
 export function GeneralForm({ project }: { project: Project }): ReactNode {
-  // Only what was edited here is sent, so that a form left open cannot turn sharing back on.
-  // A field's key starts it afresh when someone else has changed it.
-  const submit = (data: FormData): ReturnType<typeof saveGeneral> => {
-    const shareFiles = data.has('shareFiles');
-    const shown: ProjectSettings = { name: textOf(data, 'name'), shareFiles, ...sharingIn(data) };
-    const edited = Object.entries(shown).filter(
-      ([key, value]) => project[key as keyof ProjectSettings] !== value,
-    );
-    return saveGeneral(project.slug, Object.fromEntries(edited));
-  };
   return (
-    <Form submit={submit} submitLabel="Save project" doneLabel="Saved">
+    <Form
+      name="project"
+      action={saveGeneral.bind(null, project.slug)}
+      input={(data, seen) => ({ ...settingsIn(data), seen: settingsIn(seen) })}
+      submitLabel="Save project"
+      doneLabel="Saved"
+    >
       <Field label="Name" className="max-w-sm">
-        <Input
-          key={project.name}
-          name="name"
-          required
-          maxLength={100}
-          defaultValue={project.name}
-        />
+        <Input name="name" required maxLength={100} defaultValue={project.name} />
       </Field>
       <Checkbox
-        key={`files ${project.shareFiles}`}
         name="shareFiles"
         defaultChecked={project.shareFiles}
         label="Share file contents"
@@ -118,14 +123,28 @@ export function GeneralForm({ project }: { project: Project }): ReactNode {
   );
 }
 
-export function StorageForm({ project, policy }: { project: string; policy: Policy }): ReactNode {
-  const submit = (data: FormData): ReturnType<typeof saveStorage> =>
-    saveStorage(project, {
-      retentionDays: Number(data.get('days')) || null,
-      quotaBytes: Math.round(Number(data.get('quota')) * GIB) || null,
-    });
+function policyIn(data: FormData): TypedPolicy {
+  return {
+    retentionDays: Number(data.get('days')) || null,
+    quotaGb: Number(data.get('quota')) || null,
+  };
+}
+
+export function StorageForm({
+  project,
+  policy,
+}: {
+  project: string;
+  policy: TypedPolicy;
+}): ReactNode {
   return (
-    <Form submit={submit} submitLabel="Save storage" doneLabel="Saved">
+    <Form
+      name="storage"
+      action={saveStorage.bind(null, project)}
+      input={(data, seen) => ({ ...policyIn(data), seen: policyIn(seen) })}
+      submitLabel="Save storage"
+      doneLabel="Saved"
+    >
       <div className="grid gap-4 sm:grid-cols-2">
         <Field
           label="Keep finished runs for (days)"
@@ -150,7 +169,7 @@ export function StorageForm({ project, policy }: { project: string; policy: Poli
             min={0}
             step="any"
             placeholder="No limit"
-            defaultValue={policy.quotaBytes ? Number((policy.quotaBytes / GIB).toPrecision(6)) : ''}
+            defaultValue={policy.quotaGb ?? ''}
           />
         </Field>
       </div>

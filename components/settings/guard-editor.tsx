@@ -1,13 +1,13 @@
 'use client';
 
 import { Plus } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { saveGuard } from '@/app/[project]/settings/guards/actions';
+import { textOf } from '@/components/forms/fields';
+import { FormDialog } from '@/components/forms/form-dialog';
 import { Field, Input, Textarea } from '@/components/ui/field';
 import { GUARD_LISTS, type GuardList } from '@/lib/domain/guards/check';
 import type { Guard } from '@/lib/domain/model';
-import { textOf } from './form';
-import { FormDialog } from './form-dialog';
 
 const FIELDS: Record<GuardList, { label: string; hint: string; example: string }> = {
   command: {
@@ -27,12 +27,9 @@ const FIELDS: Record<GuardList, { label: string; hint: string; example: string }
 export const AS_TYPED = { autoCapitalize: 'off', autoCorrect: 'off', spellCheck: false } as const;
 
 function GuardFields({ guard }: { guard?: Guard }): ReactNode {
-  // The page may refresh under an open dialog, and the server must hear what was edited.
-  const [opened] = useState(guard);
   return (
     <>
-      <input type="hidden" name="before" value={opened ? JSON.stringify(opened) : ''} />
-      {!opened && (
+      {!guard && (
         <Field label="Name" hint="Reviewers see it, and a rule applies by it.">
           <Input name="name" required maxLength={80} autoFocus {...AS_TYPED} />
         </Field>
@@ -42,10 +39,10 @@ function GuardFields({ guard }: { guard?: Guard }): ReactNode {
         <Field key={list} label={FIELDS[list].label} hint={FIELDS[list].hint}>
           <Textarea
             name={list}
-            rows={Math.min(10, (opened?.[list]?.length ?? 0) + 2)}
+            rows={Math.min(10, (guard?.[list]?.length ?? 0) + 2)}
             className="font-mono"
             placeholder={FIELDS[list].example}
-            defaultValue={opened?.[list]?.join('\n')}
+            defaultValue={guard?.[list]?.join('\n')}
             {...AS_TYPED}
           />
         </Field>
@@ -55,19 +52,15 @@ function GuardFields({ guard }: { guard?: Guard }): ReactNode {
 }
 
 export function GuardEditor({ project, guard }: { project: string; guard?: Guard }): ReactNode {
-  const submit = (data: FormData): ReturnType<typeof saveGuard> => {
-    const after: Guard = { name: guard?.name ?? textOf(data, 'name').trim() };
+  function guardIn(data: FormData): Guard {
+    const typed: Guard = { name: guard?.name ?? textOf(data, 'name').trim() };
     for (const list of GUARD_LISTS) {
       const lines = textOf(data, list).split('\n');
       const patterns = lines.map((line) => line.trim()).filter(Boolean);
-      if (patterns.length > 0) after[list] = patterns;
+      if (patterns.length > 0) typed[list] = patterns;
     }
-    const before = textOf(data, 'before');
-    return saveGuard(project, {
-      after,
-      before: before ? (JSON.parse(before) as Guard) : undefined,
-    });
-  };
+    return typed;
+  }
   return (
     <FormDialog
       trigger={
@@ -84,7 +77,10 @@ export function GuardEditor({ project, guard }: { project: string; guard?: Guard
       }
       title={guard ? `The guard ${guard.name}` : 'Add a guard'}
       submitLabel="Save guard"
-      submit={submit}
+      name={guard ? 'guard' : 'guard.add'}
+      about={guard?.name}
+      action={saveGuard.bind(null, project)}
+      input={(data, seen) => ({ after: guardIn(data), before: guard && guardIn(seen) })}
     >
       <GuardFields guard={guard} />
     </FormDialog>

@@ -3,12 +3,12 @@
 import { UserPlus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import * as actions from '@/app/[project]/settings/members/actions';
+import { textOf } from '@/components/forms/fields';
+import { FormDialog, ShownOnce } from '@/components/forms/form-dialog';
 import { ConfirmDialog } from '@/components/ui/confirm-dialog';
 import { Field, Input } from '@/components/ui/field';
 import type { Role } from '@/lib/domain/model';
 import type { Member } from '@/lib/server/features/accounts/members';
-import { textOf } from './form';
-import { FormDialog, ShownOnce } from './form-dialog';
 import { ROLES } from './roles';
 
 interface MemberProps {
@@ -40,6 +40,7 @@ function RoleChoice({ chosen }: { chosen: Role }): ReactNode {
 }
 
 export function InviteButton({ project }: { project: string }): ReactNode {
+  const action = actions.inviteMember.bind(null, project);
   return (
     <FormDialog
       trigger={
@@ -50,12 +51,8 @@ export function InviteButton({ project }: { project: string }): ReactNode {
       triggerProps={{ variant: 'primary' }}
       title="Invite someone"
       submitLabel="Create invitation"
-      submit={(data) =>
-        actions.inviteMember(project, {
-          email: textOf(data, 'email'),
-          role: textOf(data, 'role') as Role,
-        })
-      }
+      name="invitation"
+      action={action}
       result={({ email, url, days }) => (
         <ShownOnce label="Invitation link" secret={url}>
           Send it to {email} yourself. It works once, within {days} days.
@@ -77,9 +74,14 @@ export function RoleButton({ project, member }: MemberProps): ReactNode {
       triggerProps={{ size: 'sm', 'aria-label': `Change role of ${member.name}` }}
       title={`Role of ${member.name}`}
       submitLabel="Save role"
-      submit={(data) =>
-        actions.setMemberRole(project, { userId: member.id, role: textOf(data, 'role') as Role })
-      }
+      name="role"
+      about={member.id}
+      action={actions.setMemberRole.bind(null, project)}
+      input={(data, seen) => ({
+        userId: member.id,
+        role: textOf(data, 'role') as Role,
+        seen: textOf(seen, 'role') as Role,
+      })}
     >
       <RoleChoice chosen={member.role} />
     </FormDialog>
@@ -87,13 +89,17 @@ export function RoleButton({ project, member }: MemberProps): ReactNode {
 }
 
 export function ResetButton({ project, member }: MemberProps): ReactNode {
+  const action = actions.resetMemberPassword.bind(null, project);
   return (
     <FormDialog
       trigger="Reset password"
       triggerProps={{ size: 'sm', 'aria-label': `Reset password of ${member.name}` }}
       title={`Reset the password of ${member.name}`}
       submitLabel="Create reset link"
-      submit={() => actions.resetMemberPassword(project, { userId: member.id })}
+      name="reset-link"
+      about={member.id}
+      action={action}
+      input={() => ({ userId: member.id })}
       result={({ url }) => (
         <ShownOnce label="Reset link" secret={url}>
           Send it to {member.email} yourself. It works once, within a day.

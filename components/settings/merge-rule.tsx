@@ -5,11 +5,11 @@ import { Card } from '@/components/ui/card';
 import { ConfirmDialog } from '@/components/ui/confirm-dialog';
 import { MERGE, mergeRule } from '@/lib/domain/approval-rules';
 import type { ApprovalRule } from '@/lib/domain/model';
-import { plural } from '@/lib/domain/text';
-import { describeRule, eligibleApprovers } from '@/lib/server/features/accounts/approval-rules';
+import { describeRule } from '@/lib/server/features/accounts/approval-rules';
 import type { Member } from '@/lib/server/features/accounts/members';
 import { Row, Rows } from './rows';
 import { RuleEditor } from './rule-editor';
+import { Shortfall } from './shortfall';
 
 interface Props {
   project: string;
@@ -21,16 +21,11 @@ interface Props {
 export function MergeRule({ project, rules, members, isAdmin }: Props): ReactNode {
   const rule = mergeRule(rules);
   const isSet = rules.some(({ stage }) => stage === MERGE);
-  const eligible = eligibleApprovers(rule, members).length;
   const title = (
     <>
       {isSet ? 'Set for this project' : 'The strictest of the rules above'}
       {!isSet && <Badge>Default</Badge>}
-      {eligible < rule.required && (
-        <Badge tone="warning">
-          Cannot be met: {plural(eligible, 'person', 'people')} may approve
-        </Badge>
-      )}
+      <Shortfall rule={rule} members={members} />
     </>
   );
   return (

@@ -3,10 +3,9 @@
 import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { createAgentToken } from '@/app/[project]/settings/tokens/actions';
+import { FormDialog, ShownOnce } from '@/components/forms/form-dialog';
 import { CommandLine } from '@/components/ui/command-line';
 import { Field, Input } from '@/components/ui/field';
-import { textOf } from './form';
-import { FormDialog, ShownOnce } from './form-dialog';
 
 export function ConnectSteps({ project, url }: { project: string; url: string }): ReactNode {
   return (
@@ -24,6 +23,7 @@ export function ConnectSteps({ project, url }: { project: string; url: string })
 }
 
 export function NewTokenButton({ project, url }: { project: string; url: string }): ReactNode {
+  const action = createAgentToken.bind(null, project);
   return (
     <FormDialog
       trigger={
@@ -34,7 +34,8 @@ export function NewTokenButton({ project, url }: { project: string; url: string 
       triggerProps={{ variant: 'primary' }}
       title="New token"
       submitLabel="Create token"
-      submit={(data) => createAgentToken(project, { name: textOf(data, 'name') })}
+      name="token"
+      action={action}
       result={({ token }) => (
         <>
           <ShownOnce label="Token" secret={token}>

@@ -1,14 +1,21 @@
 'use client';
 
 import { Plus } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { saveModelPrice } from '@/app/[project]/settings/prices/actions';
+import { textOf } from '@/components/forms/fields';
+import { FormDialog } from '@/components/forms/form-dialog';
 import { Field, Input } from '@/components/ui/field';
 import type { Price } from '@/lib/domain/model';
 import { LIMITS } from '@/lib/domain/model/limits';
-import { RATE_LABELS, RATES, rateText, type Rate } from '@/lib/domain/price-entry';
-import { textOf } from './form';
-import { FormDialog } from './form-dialog';
+import {
+  RATE_LABELS,
+  RATES,
+  rateText,
+  readPrice,
+  type Rate,
+  type TypedPrice,
+} from '@/lib/domain/price-entry';
 
 interface PriceEditorProps {
   project: string;
@@ -25,12 +32,9 @@ const FALLBACKS: Partial<Record<Rate, string>> = {
   cacheWriteLong: 'As cache write',
 };
 
-function PriceFields({ model, price, isOwn }: PriceEditorProps): ReactNode {
-  // The page may refresh under an open dialog, and the server must hear what was edited.
-  const [opened] = useState(price);
+function PriceFields({ model, price }: PriceEditorProps): ReactNode {
   return (
     <>
-      <input type="hidden" name="before" value={isOwn ? JSON.stringify(opened) : ''} />
       {model === undefined && (
         <Field label="Model" hint="As a turn shows it. A date at its end may be left off.">
           <Input name="model" required maxLength={LIMITS.nameChars} autoFocus />
@@ -47,7 +51,7 @@ function PriceFields({ model, price, isOwn }: PriceEditorProps): ReactNode {
               maxLength={30}
               required={!FALLBACKS[rate]}
               placeholder={FALLBACKS[rate]}
-              defaultValue={rateText(opened?.[rate])}
+              defaultValue={rateText(price?.[rate])}
             />
           </Field>
         ))}
@@ -57,16 +61,12 @@ function PriceFields({ model, price, isOwn }: PriceEditorProps): ReactNode {
 }
 
 export function PriceEditor(props: PriceEditorProps): ReactNode {
-  const { project, model, price } = props;
+  const { project, model, price, isOwn } = props;
   const verb = price ? 'Edit' : 'Set price';
-  const submit = (data: FormData): ReturnType<typeof saveModelPrice> => {
-    const rates = Object.fromEntries(RATES.map((rate) => [rate, textOf(data, rate)]));
-    const before = textOf(data, 'before');
-    return saveModelPrice(project, {
-      typed: { model: model ?? textOf(data, 'model'), ...rates },
-      before: before ? (JSON.parse(before) as Price) : undefined,
-    });
-  };
+  const typedIn = (data: FormData): TypedPrice => ({
+    model: model ?? textOf(data, 'model'),
+    ...Object.fromEntries(RATES.map((rate) => [rate, textOf(data, rate)])),
+  });
   return (
     <FormDialog
       trigger={
@@ -83,7 +83,13 @@ export function PriceEditor(props: PriceEditorProps): ReactNode {
       }
       title={model ? `Price of ${model}` : 'Add a price'}
       submitLabel="Save price"
-      submit={submit}
+      name={model ? 'price' : 'price.add'}
+      about={model}
+      action={saveModelPrice.bind(null, project)}
+      input={(data, seen) => ({
+        typed: typedIn(data),
+        before: isOwn ? readPrice(typedIn(seen)) : undefined,
+      })}
     >
       <PriceFields {...props} />
     </FormDialog>

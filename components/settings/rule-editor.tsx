@@ -1,14 +1,16 @@
 'use client';
 
 import { Plus } from 'lucide-react';
-import { useId, useState, type ReactNode } from 'react';
+import { useId, type ReactNode } from 'react';
 import { saveApprovalRule } from '@/app/[project]/settings/approvals/actions';
+import { textOf } from '@/components/forms/fields';
+import { useTyped } from '@/components/forms/form';
+import { FormDialog } from '@/components/forms/form-dialog';
 import { Checkbox, Field, Input, Select } from '@/components/ui/field';
-import { BUDGET, MERGE } from '@/lib/domain/approval-rules';
+import { Notice } from '@/components/ui/notice';
+import { BUDGET, MERGE, shortfallOf } from '@/lib/domain/approval-rules';
 import type { ApprovalRule } from '@/lib/domain/model';
 import type { Member } from '@/lib/server/features/accounts/members';
-import { textOf } from './form';
-import { FormDialog } from './form-dialog';
 
 interface RuleEditorProps {
   project: string;
@@ -23,7 +25,7 @@ function ruleOf(data: FormData): ApprovalRule {
   return {
     stage: textOf(data, 'stage').trim() || '*',
     role: data.get('who') === 'admin' ? 'admin' : 'member',
-    approvers: data.getAll('approvers').map(String),
+    approvers: data.get('who') === 'named' ? data.getAll('approvers').map(String) : [],
     required: Number(data.get('required')),
     forbidSelf: data.has('forbidSelf'),
     forbidBypass: data.has('forbidBypass'),
@@ -32,7 +34,10 @@ function ruleOf(data: FormData): ApprovalRule {
 }
 
 function RuleFields({ rule, members, stages }: RuleEditorProps): ReactNode {
-  const [who, setWho] = useState(rule?.approvers.length ? 'named' : (rule?.role ?? 'member'));
+  const typed = useTyped();
+  const isNamed = typed?.get('who') === 'named';
+  const isReady = typed && (!isNamed || typed.has('approvers'));
+  const shortfall = isReady && shortfallOf(ruleOf(typed), members);
   const suggestions = useId();
   const isMerge = rule?.stage === MERGE;
   return (
@@ -60,7 +65,10 @@ function RuleFields({ rule, members, stages }: RuleEditorProps): ReactNode {
       </datalist>
       <div className="grid grid-cols-2 gap-4">
         <Field label="Who may approve">
-          <Select name="who" value={who} onChange={(event) => setWho(event.target.value)}>
+          <Select
+            name="who"
+            defaultValue={rule?.approvers.length ? 'named' : (rule?.role ?? 'member')}
+          >
             <option value="member">Any member</option>
             <option value="admin">Any admin</option>
             <option value="named">Named people</option>
@@ -77,29 +85,35 @@ function RuleFields({ rule, members, stages }: RuleEditorProps): ReactNode {
           />
         </Field>
       </div>
-      {who === 'named' && (
-        <fieldset className="grid max-h-44 gap-2 overflow-y-auto rounded-md border p-3 wrap-anywhere sm:grid-cols-2">
-          <legend className="sr-only">People who may approve</legend>
-          {members
-            .filter(({ role }) => role !== 'viewer')
-            .map(({ id, name, email }) => (
-              <Checkbox
-                key={id}
-                name="approvers"
-                value={id}
-                label={name}
-                hint={email}
-                defaultChecked={rule?.approvers.includes(id)}
-              />
-            ))}
-        </fieldset>
-      )}
+      <fieldset
+        hidden={!isNamed}
+        className="grid max-h-44 gap-2 overflow-y-auto rounded-md border p-3 wrap-anywhere sm:grid-cols-2"
+      >
+        <legend className="sr-only">People who may approve</legend>
+        {members
+          .filter(({ role }) => role !== 'viewer')
+          .map(({ id, name, email }) => (
+            <Checkbox
+              key={id}
+              name="approvers"
+              value={id}
+              label={name}
+              hint={email}
+              defaultChecked={rule?.approvers.includes(id)}
+            />
+          ))}
+      </fieldset>
       <Checkbox
         name="forbidSelf"
         defaultChecked={rule?.forbidSelf}
         label="No approving your own run"
         hint="A run belongs to the person whose token started it."
       />
+      {shortfall && (
+        <Notice tone="warning" role="status" title={shortfall}>
+          Runs would wait until more people may approve.
+        </Notice>
+      )}
       {isMerge ? (
         <input type="hidden" name="forbidBypass" value="on" />
       ) : (
@@ -128,13 +142,6 @@ function RuleFields({ rule, members, stages }: RuleEditorProps): ReactNode {
 
 export function RuleEditor(props: RuleEditorProps): ReactNode {
   const { project, rule } = props;
-  async function submit(data: FormData): ReturnType<typeof saveApprovalRule> {
-    // An empty list means anyone, the opposite of what was asked for.
-    if (data.get('who') === 'named' && !data.has('approvers')) {
-      return { ok: false, error: { code: 'invalid', message: 'Choose at least one person.' } };
-    }
-    return saveApprovalRule(project, { rule: ruleOf(data), replaces: rule?.stage });
-  }
   const adding = (
     <>
       <Plus /> Add rule
@@ -146,7 +153,15 @@ export function RuleEditor(props: RuleEditorProps): ReactNode {
       triggerProps={rule ? { size: 'sm' } : { variant: 'primary' }}
       title={rule ? 'Edit the rule' : 'Add a rule'}
       submitLabel="Save rule"
-      submit={submit}
+      name={rule ? 'rule' : 'rule.add'}
+      about={rule?.stage}
+      action={saveApprovalRule.bind(null, project)}
+      input={(data, seen) => ({
+        rule: ruleOf(data),
+        isNamed: data.get('who') === 'named',
+        replaces: rule?.stage,
+        seen: rule && ruleOf(seen),
+      })}
     >
       <RuleFields {...props} />
     </FormDialog>

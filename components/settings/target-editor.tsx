@@ -3,11 +3,11 @@
 import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import * as actions from '@/app/[project]/settings/notifications/actions';
+import { textOf } from '@/components/forms/fields';
+import { FormDialog, ShownOnce } from '@/components/forms/form-dialog';
 import { Checkbox, Field, Input, Select } from '@/components/ui/field';
 import type { TargetKind, TargetSummary } from '@/lib/server/features/notifications/targets';
 import { TOPIC_NAMES, TOPICS, type Topic } from '@/lib/server/features/notifications/topics';
-import { textOf } from './form';
-import { FormDialog, ShownOnce } from './form-dialog';
 
 function valuesOf(data: FormData): { name: string; url: string; topics: Topic[] } {
   const topics = data.getAll('topics') as Topic[];
@@ -27,7 +27,14 @@ function TargetFields({ target }: { target?: TargetSummary }): ReactNode {
         />
       </Field>
       <Field label="Address" hint={target && `Leave it empty to keep the one at ${target.host}.`}>
-        <Input name="url" type="url" required={!target} autoComplete="off" placeholder="https://" />
+        <Input
+          name="url"
+          type="url"
+          data-secret
+          required={!target}
+          autoComplete="off"
+          placeholder="https://"
+        />
       </Field>
       <fieldset className="flex flex-col gap-2">
         <legend className="mb-1.5 font-medium">Send when</legend>
@@ -46,6 +53,7 @@ function TargetFields({ target }: { target?: TargetSummary }): ReactNode {
 }
 
 export function AddTargetButton({ project }: { project: string }): ReactNode {
+  const action = actions.addNotificationTarget.bind(null, project);
   return (
     <FormDialog
       trigger={
@@ -56,12 +64,9 @@ export function AddTargetButton({ project }: { project: string }): ReactNode {
       triggerProps={{ variant: 'primary' }}
       title="Add a target"
       submitLabel="Save target"
-      submit={(data) =>
-        actions.addNotificationTarget(project, {
-          ...valuesOf(data),
-          kind: textOf(data, 'kind') as TargetKind,
-        })
-      }
+      name="target.add"
+      action={action}
+      input={(data) => ({ ...valuesOf(data), kind: textOf(data, 'kind') as TargetKind })}
       result={({ secret }) =>
         secret && (
           <ShownOnce label="Signing secret" secret={secret}>
@@ -94,9 +99,14 @@ export function EditTargetButton({
       triggerProps={{ size: 'sm' }}
       title={`Edit ${target.name}`}
       submitLabel="Save target"
-      submit={(data) =>
-        actions.editNotificationTarget(project, { ...valuesOf(data), id: target.id })
-      }
+      name="target"
+      about={target.id}
+      action={actions.editNotificationTarget.bind(null, project)}
+      input={(data, seen) => ({
+        ...valuesOf(data),
+        id: target.id,
+        seen: { name: textOf(seen, 'name'), topics: valuesOf(seen).topics },
+      })}
     >
       <TargetFields target={target} />
     </FormDialog>

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { LiveUpdates } from '@/components/live/live-updates';
+import { DialogHost } from '@/components/ui/dialog-button';
 import { DraftsOf } from '@/components/ui/drafts';
 import { mayCreateProjects, projectsOf } from '@/lib/server/features/accounts/projects';
 import type { Project } from '@/lib/server/features/accounts/projects';
@@ -43,7 +44,9 @@ export async function AppShell({ user, project, children }: AppShellProps): Prom
         standing={stampOf({ userId: user.id, seats: projects })}
         projects={projects.map(({ slug }) => slug)}
       />
-      <DraftsOf userId={user.id}>{children}</DraftsOf>
+      <DraftsOf userId={user.id}>
+        <DialogHost>{children}</DialogHost>
+      </DraftsOf>
     </Frame>
   );
 }

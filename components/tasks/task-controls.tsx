@@ -1,7 +1,9 @@
 'use client';
 
-import { useId, useRef, useState, type ReactNode } from 'react';
+import { useId, useState, type ReactNode } from 'react';
 import { claimTask, editTask, reassignTask, releaseTask } from '@/app/[project]/tasks/actions';
+import { textOf } from '@/components/forms/fields';
+import { Form } from '@/components/forms/form';
 import { Button } from '@/components/ui/button';
 import { Field, Input, Select } from '@/components/ui/field';
 import { ErrorNotice } from '@/components/ui/notice';
@@ -25,7 +27,7 @@ export function StatusSelect({ project, taskId, status, statuses }: StatusProps)
           value={pending ? chosen : status}
           onChange={({ target }) => {
             setChosen(target.value as TaskStatus);
-            run(project, { taskId, status: target.value as TaskStatus });
+            run(project, { taskId, status: target.value as TaskStatus, seen: { status } });
           }}
         >
           {statuses.map((value) => (
@@ -48,9 +50,7 @@ interface ClaimProps extends TaskTarget {
 
 export function ClaimControls({ project, taskId, held, names }: ClaimProps): ReactNode {
   const listId = useId();
-  const form = useRef<HTMLFormElement>(null);
   const own = useAction(held ? releaseTask : claimTask);
-  const other = useAction(reassignTask, { onSuccess: () => form.current?.reset() });
   return (
     <div className="flex flex-col gap-3">
       <Button
@@ -60,17 +60,16 @@ export function ClaimControls({ project, taskId, held, names }: ClaimProps): Rea
       >
         {held ? 'Release the claim' : 'Claim it'}
       </Button>
-      <form
-        ref={form}
-        method="post"
-        className="flex items-end gap-2"
-        onSubmit={(event) => {
-          event.preventDefault();
-          other.run(project, {
-            taskId,
-            holder: String(new FormData(event.currentTarget).get('holder')),
-          });
-        }}
+      <ErrorNotice error={own.error} />
+      <Form
+        name="task.assign"
+        about={taskId}
+        action={reassignTask.bind(null, project)}
+        input={(data) => ({ taskId, holder: textOf(data, 'holder') })}
+        adds
+        quiet
+        layout="inline"
+        submitLabel={held ? 'Reassign' : 'Assign'}
       >
         <Field label={held ? 'Reassign to' : 'Assign to'} className="flex-1">
           <Input
@@ -86,11 +85,7 @@ export function ClaimControls({ project, taskId, held, names }: ClaimProps): Rea
             <option key={name} value={name} />
           ))}
         </datalist>
-        <Button type="submit" pending={other.pending}>
-          {held ? 'Reassign' : 'Assign'}
-        </Button>
-      </form>
-      <ErrorNotice error={own.error ?? other.error} />
+      </Form>
     </div>
   );
 }

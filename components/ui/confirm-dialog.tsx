@@ -1,20 +1,19 @@
 'use client';
 
-import { useState, type ReactNode } from 'react';
-import { Button, type ButtonLook } from './button';
+import type { ReactNode } from 'react';
+import { Button } from './button';
 import { Dialog } from './dialog';
+import { DialogButton, type Trigger } from './dialog-button';
 import { ErrorNotice } from './notice';
 import { useAction, type ActionOutcome } from './use-action';
+import { useOnce } from './use-once';
 
-interface ConfirmDialogProps {
-  /** What the button that opens the dialog shows. */
-  trigger: ReactNode;
-  triggerProps?: ButtonLook & { 'aria-label'?: string; disabled?: boolean };
+interface ConfirmDialogProps extends Trigger {
   title: string;
   confirmLabel: string;
   danger?: boolean;
-  /** The dialog closes when it succeeds, and shows its error when it does not. */
-  action: () => Promise<ActionOutcome>;
+  /** The dialog closes when it succeeds, and shows its error when it does not. Pass `key` on. */
+  action: (key: string) => Promise<ActionOutcome>;
   onDone?: () => void;
   /** What will happen, and whether it can be undone. */
   children: ReactNode;
@@ -25,14 +24,10 @@ export function ConfirmDialog({
   triggerProps,
   ...question
 }: ConfirmDialogProps): ReactNode {
-  const [open, setOpen] = useState(false);
   return (
-    <>
-      <Button {...triggerProps} onClick={() => setOpen(true)}>
-        {trigger}
-      </Button>
-      {open && <Question {...question} onClose={() => setOpen(false)} />}
-    </>
+    <DialogButton trigger={trigger} triggerProps={triggerProps}>
+      {(close) => <Question {...question} onClose={close} />}
+    </DialogButton>
   );
 }
 
@@ -46,7 +41,8 @@ export function Question({
   onClose,
   children,
 }: Omit<ConfirmDialogProps, 'trigger' | 'triggerProps'> & { onClose: () => void }): ReactNode {
-  const { run, pending, error } = useAction(action, {
+  const once = useOnce();
+  const { run, pending, error } = useAction(() => once(action), {
     onSuccess() {
       onClose();
       onDone?.();

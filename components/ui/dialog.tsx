@@ -12,7 +12,10 @@ interface DialogProps {
   children: ReactNode;
 }
 
-/** A modal that is open while it is rendered. The browser traps focus and handles Escape. */
+/**
+ * A modal that is open while it is rendered. The browser traps focus and handles Escape. A click
+ * outside leaves it open once something was typed, and with `data-shown-once` in it so does Escape.
+ */
 export function Dialog({
   label,
   onClose,
@@ -20,6 +23,8 @@ export function Dialog({
   children,
 }: DialogProps): ReactNode {
   const ref = useRef<HTMLDialogElement>(null);
+  const isTypedIn = (): boolean => Boolean(ref.current?.querySelector('form[data-edited]'));
+  const holdsSecret = (): boolean => Boolean(ref.current?.querySelector('[data-shown-once]'));
   useEffect(() => {
     const opener = document.activeElement;
     ref.current?.showModal();
@@ -34,11 +39,16 @@ export function Dialog({
       ref={ref}
       aria-label={label}
       onClose={onClose}
+      onKeyDown={(event) => {
+        if (event.key === 'Escape' && holdsSecret()) event.preventDefault();
+      }}
       onMouseDown={(event) => {
         const { left, right, top, bottom } = event.currentTarget.getBoundingClientRect();
         const { clientX: x, clientY: y } = event;
         const outside = x < left || x > right || y < top || y > bottom;
-        if (outside && event.target === event.currentTarget) onClose();
+        if (!outside || event.target !== event.currentTarget) return;
+        if (isTypedIn() || holdsSecret()) event.preventDefault();
+        else onClose();
       }}
       className={clsx(
         'mx-auto mt-[12dvh] max-h-[80dvh] w-[calc(100%-2rem)] rounded-xl border bg-surface text-left text-sm font-normal whitespace-normal text-ink shadow-overlay backdrop:bg-black/45',

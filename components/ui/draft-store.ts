@@ -3,6 +3,9 @@
 const KEPT_MS = 30 * 24 * 60 * 60_000;
 const PREFIX = 'waypost.draft.';
 
+/** A token, a signing secret, or an address that is one. A draft that holds one stays in memory. */
+const SECRET = /wp_[0-9a-f]{64}|whsec_\S{16}|[?&]token=[\w-]{16}|hooks\.slack\.com\/\w+\/\w/;
+
 interface Stored {
   at: number;
   value: unknown;
@@ -32,13 +35,14 @@ export class DraftStore {
   private readonly listeners = new Set<() => void>();
   private loaded?: Map<string, unknown>;
 
-  constructor(userId: string) {
+  constructor(private readonly userId?: string) {
     this.prefix = `${PREFIX}${userId}.`;
   }
 
   private get values(): Map<string, unknown> {
     if (this.loaded) return this.loaded;
     this.loaded = new Map();
+    if (!this.userId) return this.loaded;
     tryStorage((storage) => {
       for (const name of Object.keys(storage).filter((each) => each.startsWith(PREFIX))) {
         const stored = parse(storage.getItem(name));
@@ -71,8 +75,10 @@ export class DraftStore {
     const name = this.prefix + key;
     const stored = value === undefined ? undefined : { at: Date.now(), value };
     this.take(name, stored);
+    if (!this.userId) return;
+    const text = JSON.stringify(stored);
     tryStorage((storage) =>
-      stored ? storage.setItem(name, JSON.stringify(stored)) : storage.removeItem(name),
+      stored && !SECRET.test(text) ? storage.setItem(name, text) : storage.removeItem(name),
     );
   }
 

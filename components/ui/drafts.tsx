@@ -1,6 +1,6 @@
 'use client';
 
-import { createContext, use, useEffect, useLayoutEffect, useMemo, useRef } from 'react';
+import { createContext, use, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'react';
 import { useSyncExternalStore, type ChangeEvent, type ReactNode, type RefObject } from 'react';
 import { DraftStore } from './draft-store';
 
@@ -12,10 +12,10 @@ export function DraftsOf({ userId, children }: { userId: string; children: React
   return <DraftContext value={store}>{children}</DraftContext>;
 }
 
+/** Where nobody is signed in, a draft is nobody's, and lasts only as long as its form. */
 export function useDraftStore(): DraftStore {
-  const store = use(DraftContext);
-  if (!store) throw new Error('This belongs inside the AppShell.');
-  return store;
+  const [unshared] = useState(() => new DraftStore());
+  return use(DraftContext) ?? unshared;
 }
 
 /** The drafts whose keys begin with `prefix`. Typing in any other draws nothing again. */

@@ -39,7 +39,13 @@ export function Field({ label, hint, error, className, children }: FieldProps): 
 }
 
 export function Input({ className, ...props }: ComponentProps<'input'>): ReactNode {
-  return <input className={clsx(CONTROL, 'h-8 pointer-coarse:h-10', className)} {...props} />;
+  return (
+    <input
+      className={clsx(CONTROL, 'h-8 pointer-coarse:h-10', className)}
+      data-saved={props.type === 'number' ? props.defaultValue : undefined}
+      {...props}
+    />
+  );
 }
 
 export function Textarea({ className, ...props }: ComponentProps<'textarea'>): ReactNode {
@@ -52,6 +58,7 @@ export function Select({ className, ...props }: ComponentProps<'select'>): React
     <span className={clsx('relative block min-w-0', className)}>
       <select
         className={clsx(CONTROL, 'h-8 appearance-none truncate pr-7 pointer-coarse:h-10')}
+        data-saved={props.defaultValue}
         {...props}
       />
       <ChevronDown className="pointer-events-none absolute top-1/2 right-2 size-3.5 -translate-y-1/2 text-muted" />

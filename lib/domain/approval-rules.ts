@@ -2,6 +2,7 @@ import { isAsk } from './asks';
 import { lastOfEach } from './collections';
 import { nameOf, presentDriver } from './identity';
 import type { Approval, ApprovalRule, Choice, Role, Run } from './model';
+import { plural } from './text';
 
 const DEFAULT_RULE: ApprovalRule = {
   stage: '*',
@@ -214,4 +215,27 @@ export function shortcutWords(approval: Pick<Approval, 'decision'>): string {
     imported: ' before the import',
   };
   return shortcut ? words[shortcut] : '';
+}
+
+export function eligibleApprovers<Member extends { id: string; role: Role }>(
+  rule: ApprovalRule,
+  members: readonly Member[],
+): Member[] {
+  const isNamed = (id: string): boolean =>
+    rule.approvers.length === 0 || rule.approvers.includes(id);
+  return members.filter(({ id, role }) => hasRole(role, rule.role) && isNamed(id));
+}
+
+/** Why the team is too small for a rule, if it is. */
+export function shortfallOf(
+  rule: ApprovalRule,
+  members: readonly { id: string; role: Role }[],
+): string | undefined {
+  const count = eligibleApprovers(rule, members).length;
+  const may = `${count === 0 ? 'nobody' : `only ${plural(count, 'person', 'people')}`} may approve`;
+  const needs = `This needs ${plural(rule.required, 'approval')}, and ${may}`;
+  if (count < rule.required) return `${needs}.`;
+  return rule.forbidSelf && count === rule.required
+    ? `${needs}: too few for a run of their own.`
+    : undefined;
 }

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { Form } from '@/components/forms/form';
 import {
   AccountHint,
   AuthCard,
@@ -7,7 +8,6 @@ import {
   ProviderButton,
   SpentLink,
 } from '@/components/settings/auth-parts';
-import { TextForm } from '@/components/settings/form';
 import { Button, ButtonLink } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
 import { findInvitation, type Invitation } from '@/lib/server/features/accounts/invitations';
@@ -30,9 +30,9 @@ async function WayIn({
   const comeBack = new URLSearchParams({ next: `/invitation?token=${token}` });
   if (user?.email === email) {
     return (
-      <TextForm action={joinAsSelf} submitLabel="Join project" wide>
+      <Form name="join" action={joinAsSelf} submitLabel="Join project" layout="wide">
         <input type="hidden" name="token" value={token} />
-      </TextForm>
+      </Form>
     );
   }
   if (user) {
@@ -53,12 +53,17 @@ async function WayIn({
   return (
     <>
       <ProviderButton query={{ invitation: token, next: `/${project.slug}/runs` }} />
-      <TextForm action={joinAsNewUser} submitLabel="Create account and join" wide>
+      <Form
+        name="join.new"
+        action={joinAsNewUser}
+        submitLabel="Create account and join"
+        layout="wide"
+      >
         <input type="hidden" name="token" value={token} />
         <AccountHint email={email} />
         <NameField />
         <NewPasswordField />
-      </TextForm>
+      </Form>
     </>
   );
 }

@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
+import { Form } from '@/components/forms/form';
 import {
   AccountHint,
   AuthCard,
   NewPasswordField,
   SpentLink,
 } from '@/components/settings/auth-parts';
-import { TextForm } from '@/components/settings/form';
 import { findLink } from '@/lib/server/features/accounts/links';
 import { chooseNewPassword } from '../actions';
 import { queryValue, type QueryProps } from '../query';
@@ -21,11 +21,16 @@ export default async function ResetPasswordPage(props: QueryProps): Promise<Reac
       title="Choose a new password"
       description={`For ${user.email}. This signs you out everywhere else.`}
     >
-      <TextForm action={chooseNewPassword} submitLabel="Set password" wide>
+      <Form
+        name="password.reset"
+        action={chooseNewPassword}
+        submitLabel="Set password"
+        layout="wide"
+      >
         <input type="hidden" name="token" value={token} />
         <AccountHint email={user.email} />
         <NewPasswordField label="New password" />
-      </TextForm>
+      </Form>
     </AuthCard>
   );
 }

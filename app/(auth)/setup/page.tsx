@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
+import { Form } from '@/components/forms/form';
 import { AuthCard, NameField, NewPasswordField, SpentLink } from '@/components/settings/auth-parts';
-import { TextForm } from '@/components/settings/form';
 import { Field, Input } from '@/components/ui/field';
 import { findLink } from '@/lib/server/features/accounts/links';
 import { setUpOwner } from '../actions';
@@ -18,14 +18,14 @@ export default async function SetupPage(props: QueryProps): Promise<ReactNode> {
       title="Set up Waypost"
       description="Create the owner’s account. Next you make a project and invite your team."
     >
-      <TextForm action={setUpOwner} submitLabel="Create account" wide>
+      <Form name="setup" action={setUpOwner} submitLabel="Create account" layout="wide">
         <input type="hidden" name="token" value={token} />
         <NameField />
         <Field label="Email">
           <Input name="email" type="email" autoComplete="username" required />
         </Field>
         <NewPasswordField />
-      </TextForm>
+      </Form>
     </AuthCard>
   );
 }

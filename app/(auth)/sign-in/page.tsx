@@ -1,7 +1,7 @@
 import { redirect } from 'next/navigation';
 import type { ReactNode } from 'react';
+import { Form } from '@/components/forms/form';
 import { AuthCard, ProviderButton } from '@/components/settings/auth-parts';
-import { TextForm } from '@/components/settings/form';
 import { CommandLine } from '@/components/ui/command-line';
 import { Field, Input } from '@/components/ui/field';
 import { ErrorNotice } from '@/components/ui/notice';
@@ -34,7 +34,7 @@ export default async function SignInPage(props: QueryProps): Promise<ReactNode> 
     <AuthCard title="Sign in">
       <ErrorNotice error={problem} />
       <ProviderButton query={{ next }} />
-      <TextForm action={signIn} submitLabel="Sign in" wide>
+      <Form name="sign-in" action={signIn} submitLabel="Sign in" layout="wide">
         <input type="hidden" name="next" value={next} />
         <Field label="Email">
           <Input name="email" type="email" autoComplete="username" required autoFocus />
@@ -42,7 +42,7 @@ export default async function SignInPage(props: QueryProps): Promise<ReactNode> 
         <Field label="Password">
           <Input name="password" type="password" autoComplete="current-password" required />
         </Field>
-      </TextForm>
+      </Form>
       <p className="text-xs text-muted">
         New here, or forgot your password? An admin of your project can give you a link.
       </p>

@@ -20,7 +20,7 @@ export const answerQuestion = projectAction(
       throw new WaypostError('not_found', 'This handoff has no such question.', 'Reload the page.');
     }
     const data = { question, answer };
-    await recordFacts(access, [{ type: 'handoff.answered', stream, data }]);
+    await recordFacts(access, [{ id: access.requestId, type: 'handoff.answered', stream, data }]);
   },
 );
 
@@ -28,7 +28,9 @@ export const commentOnHandoff = projectAction(
   { permission: 'write', schema: handoff.extend({ body: someWords }) },
   async (access) => {
     const data = { subject: 'handoff' as const, body: access.input.body };
-    await recordFacts(access, [{ type: 'comment.added', stream: access.input.handoffId, data }]);
+    await recordFacts(access, [
+      { id: access.requestId, type: 'comment.added', stream: access.input.handoffId, data },
+    ]);
   },
 );
 

@@ -87,7 +87,7 @@ export const commentOnRun = projectAction(
     }),
   },
   async (access) => {
-    const { key: id, runId: stream, body, approvalId } = access.input;
+    const { key: id = access.requestId, runId: stream, body, approvalId } = access.input;
     const data = { subject: 'run' as const, body, approvalId };
     await recordFacts(access, [{ id, type: 'comment.added', stream, data }]);
   },

@@ -5,7 +5,7 @@ import { Notice } from '@/components/ui/notice';
 import { formatBytes } from '@/lib/domain/format';
 import { plural } from '@/lib/domain/text';
 import { can } from '@/lib/server/features/accounts/permissions';
-import { readPolicy, readUsage } from '@/lib/server/features/maintenance/policy';
+import { readPolicy, readUsage, typedPolicy } from '@/lib/server/features/maintenance/policy';
 import { requireProject } from '@/lib/server/http/auth/page';
 import type { SettingsProps } from './props';
 
@@ -27,7 +27,7 @@ export default async function GeneralPage({ params }: SettingsProps): Promise<Re
         title="Storage"
         description={`${plural(usage.runs, 'run')}. Artifacts and files take ${formatBytes(usage.bytes)}${ofQuota}.`}
       >
-        <StorageForm project={project.slug} policy={policy} />
+        <StorageForm project={project.slug} policy={typedPolicy(policy)} />
       </Card>
     </fieldset>
   );

@@ -1,11 +1,11 @@
 'use server';
 
-import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import type { Draft } from '@/lib/domain/model';
 import * as v from '@/lib/domain/model/values';
 import { noteCheckpoint, parseNote } from '@/lib/domain/note';
 import { recordFacts } from '@/lib/server/features/intake/facts';
+import { changeTask } from '@/lib/server/features/intake/task-edits';
 import { openRunOfTask } from '@/lib/server/features/queries/tasks';
 import { projectAction } from '@/lib/server/http/auth/action';
 import { decideOrFail } from './decide';
@@ -18,27 +18,22 @@ export const addTask = projectAction(
   { permission: 'write', schema: z.object({ title: someWords, body: words.optional() }) },
   async (access) => {
     const { title, body } = access.input;
-    const stream = randomUUID();
+    const stream = access.requestId;
     await recordFacts(access, [
-      { type: 'task.created', stream, data: { title, body: body || undefined } },
+      { id: stream, type: 'task.created', stream, data: { title, body: body || undefined } },
     ]);
     return stream;
   },
 );
 
+const fields = z.object({ title: words, body: words, status: v.taskStatusSchema }).partial();
+
 export const editTask = projectAction(
   {
     permission: 'write',
-    schema: task.extend({
-      title: someWords.optional(),
-      body: words.optional(),
-      status: v.taskStatusSchema.optional(),
-    }),
+    schema: fields.extend({ taskId: v.id, title: someWords.optional(), seen: fields.optional() }),
   },
-  async (access) => {
-    const { taskId: stream, ...data } = access.input;
-    await recordFacts(access, [{ type: 'task.updated', stream, data }]);
-  },
+  (access) => changeTask(access, access.input),
 );
 
 export const commentOnTask = projectAction(
@@ -47,7 +42,7 @@ export const commentOnTask = projectAction(
     const { taskId: stream, body } = access.input;
     const note = parseNote(body);
     const run = note && (await openRunOfTask(access.project.id, stream));
-    const id = randomUUID();
+    const id = access.requestId;
     const drafts: Draft[] = [
       { id, type: 'comment.added', stream, data: { subject: 'task', body, note } },
     ];

@@ -27,3 +27,10 @@ CREATE TABLE "KeyPair" (
 UPDATE "Reminder" SET "stage" = NULL;
 
 ALTER TABLE "Run" ADD COLUMN "workerSeenAt" TIMESTAMP(3);
+
+CREATE TABLE "Receipt" (
+  "id" TEXT NOT NULL PRIMARY KEY,
+  "answer" TEXT,
+  "expiresAt" TIMESTAMP(3) NOT NULL
+);
+CREATE INDEX "Receipt_expiresAt_idx" ON "Receipt" ("expiresAt");

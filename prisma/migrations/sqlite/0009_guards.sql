@@ -37,3 +37,10 @@ CREATE TRIGGER "SearchEntry_update" AFTER UPDATE ON "SearchEntry" WHEN old."term
   INSERT INTO "SearchIndex" ("rowid", "terms") VALUES (new."id", new."terms");
 END;
 INSERT INTO "SearchIndex" ("SearchIndex") VALUES ('rebuild');
+
+CREATE TABLE "Receipt" (
+  "id" TEXT NOT NULL PRIMARY KEY,
+  "answer" TEXT,
+  "expiresAt" DATETIME NOT NULL
+);
+CREATE INDEX "Receipt_expiresAt_idx" ON "Receipt" ("expiresAt");

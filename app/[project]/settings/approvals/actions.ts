@@ -13,8 +13,21 @@ const ruleSchema = approvalRuleSchema.refine(
   'A reminder comes within a year.',
 );
 
+const editSchema = z
+  .object({
+    rule: ruleSchema,
+    isNamed: z.boolean().optional(),
+    replaces: stage.optional(),
+    seen: approvalRuleSchema.optional(),
+  })
+  // An empty list means anyone, the opposite of what was asked for.
+  .refine(
+    ({ rule, isNamed }) => !isNamed || rule.approvers.length > 0,
+    'Choose at least one person.',
+  );
+
 export const saveApprovalRule = projectAction(
-  { permission: 'admin', schema: z.object({ rule: ruleSchema, replaces: stage.optional() }) },
+  { permission: 'admin', schema: editSchema },
   ({ project, input, ...by }) => saveRule(project.id, input, by),
 );
 

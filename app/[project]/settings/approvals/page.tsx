@@ -2,18 +2,14 @@ import type { ReactNode } from 'react';
 import { MergeRule } from '@/components/settings/merge-rule';
 import { Row, Rows } from '@/components/settings/rows';
 import { RuleEditor } from '@/components/settings/rule-editor';
+import { Shortfall } from '@/components/settings/shortfall';
 import { Badge } from '@/components/ui/badge';
 import { Card } from '@/components/ui/card';
 import { ConfirmDialog } from '@/components/ui/confirm-dialog';
 import { Link } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { BUDGET, MERGE } from '@/lib/domain/approval-rules';
-import { plural } from '@/lib/domain/text';
-import {
-  describeRule,
-  eligibleApprovers,
-  ruleNames,
-} from '@/lib/server/features/accounts/approval-rules';
+import { describeRule, ruleNames } from '@/lib/server/features/accounts/approval-rules';
 import { listMembers } from '@/lib/server/features/accounts/members';
 import { can } from '@/lib/server/features/accounts/permissions';
 import { listTargets } from '@/lib/server/features/notifications/targets';
@@ -53,7 +49,6 @@ export default async function ApprovalRulesPage({ params }: SettingsProps): Prom
           {rules
             .toSorted((a, b) => Number(a.stage === '*') - Number(b.stage === '*'))
             .map((rule) => {
-              const eligible = eligibleApprovers(rule, members).length;
               const isOfGuard = guards.includes(rule.stage) && !stages.includes(rule.stage);
               const title = (
                 <>
@@ -66,11 +61,7 @@ export default async function ApprovalRulesPage({ params }: SettingsProps): Prom
                     !isOfGuard &&
                     stages.length > 0 &&
                     !stages.includes(rule.stage) && <Badge>No recent pause has this name</Badge>}
-                  {eligible < rule.required && (
-                    <Badge tone="warning">
-                      Cannot be met: {plural(eligible, 'person', 'people')} may approve
-                    </Badge>
-                  )}
+                  <Shortfall rule={rule} members={members} />
                 </>
               );
               return (

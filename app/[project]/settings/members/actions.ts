@@ -32,7 +32,10 @@ export const cancelInvitation = projectAction(
 );
 
 export const setMemberRole = projectAction(
-  { permission: 'admin', schema: memberSchema.extend({ role: roleSchema }) },
+  {
+    permission: 'admin',
+    schema: memberSchema.extend({ role: roleSchema, seen: roleSchema.optional() }),
+  },
   ({ project, input, ...by }) => changeRole({ projectId: project.id, ...input }, by),
 );
 

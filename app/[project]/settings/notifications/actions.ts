@@ -30,7 +30,10 @@ export const addNotificationTarget = projectAction(
 export const editNotificationTarget = projectAction(
   {
     permission: 'admin',
-    schema: targetSchema.extend({ enabled: z.boolean() }).partial().extend({ id }),
+    schema: targetSchema
+      .extend({ enabled: z.boolean() })
+      .partial()
+      .extend({ id, seen: targetSchema.omit({ url: true }).optional() }),
   },
   ({ project, input: { id, ...change }, ...by }) =>
     updateTarget({ projectId: project.id, id }, change, by),

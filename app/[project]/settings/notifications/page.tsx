@@ -8,6 +8,7 @@ import { Badge } from '@/components/ui/badge';
 import { Card } from '@/components/ui/card';
 import { ConfirmDialog } from '@/components/ui/confirm-dialog';
 import { EmptyState } from '@/components/ui/empty-state';
+import { Time } from '@/components/ui/time';
 import { can } from '@/lib/server/features/accounts/permissions';
 import { deliveryIdSchema } from '@/lib/server/features/notifications/delivery-log';
 import { listTargets, type TargetSummary } from '@/lib/server/features/notifications/targets';
@@ -88,9 +89,17 @@ export default async function NotificationsPage({
                   {!target.enabled && <Badge tone="warning">Paused</Badge>}
                 </>
               }
-              detail={[target.host, ...target.topics.map((topic) => TOPICS[topic].label)].join(
-                ' · ',
-              )}
+              detail={
+                <>
+                  {[target.host, ...target.topics.map((topic) => TOPICS[topic].label)].join(' · ')}
+                  {target.enabled && target.heldUntil && (
+                    <p className="text-warning">
+                      Its receiver asked for a pause. Messages are held until{' '}
+                      <Time at={target.heldUntil} format="datetime" />.
+                    </p>
+                  )}
+                </>
+              }
             >
               {isAdmin && <TargetControls project={project.slug} target={target} />}
             </Row>

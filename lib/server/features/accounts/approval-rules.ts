@@ -1,7 +1,8 @@
 // Stores a project's approval rules. `decide` enforces them.
-import { BUDGET, hasRole, MERGE } from '@/lib/domain/approval-rules';
+import { BUDGET, eligibleApprovers, MERGE, mergeRule } from '@/lib/domain/approval-rules';
 import { PAUSE_KINDS } from '@/lib/domain/asks';
 import { WaypostError } from '@/lib/domain/errors';
+import { changesOf } from '@/lib/domain/form-changes';
 import { formatDuration } from '@/lib/domain/format';
 import { WAYS_ROUND } from '@/lib/domain/guards/ways-round';
 import type { Approval, ApprovalRule } from '@/lib/domain/model';
@@ -21,12 +22,6 @@ const NAMED_SCOPES = new Map([
   ['*', 'every stage'],
 ]);
 const scope = (stage: string): string => NAMED_SCOPES.get(stage) ?? `stage ${stage}`;
-
-export function eligibleApprovers(rule: ApprovalRule, members: readonly Member[]): Member[] {
-  const isNamed = (id: string): boolean =>
-    rule.approvers.length === 0 || rule.approvers.includes(id);
-  return members.filter(({ id, role }) => hasRole(role, rule.role) && isNamed(id));
-}
 
 export function describeRule(rule: ApprovalRule, members: readonly Member[]): string[] {
   const names = eligibleApprovers(rule, members).map(({ name }) => name);
@@ -76,14 +71,29 @@ async function store(tx: Tx, projectId: string, rules: ApprovalRule[]): Promise<
   await rescheduleReminders(tx, projectId, rules);
 }
 
-/** `replaces` is the stage of the rule that was edited. A new rule never overwrites another. */
-export async function saveRule(
-  projectId: string,
-  { rule, replaces }: { rule: ApprovalRule; replaces?: string },
-  by: Author,
-): Promise<void> {
+interface RuleEdit {
+  rule: ApprovalRule;
+  /** The stage of the rule that was edited. A new rule never overwrites another. */
+  replaces?: string;
+  /** That rule as the person saw it. */
+  seen?: ApprovalRule;
+}
+
+function edited(rules: ApprovalRule[], { rule, replaces, seen }: RuleEdit): ApprovalRule {
+  if (!seen) return rule;
+  const stored =
+    replaces === MERGE ? mergeRule(rules) : rules.find(({ stage }) => stage === replaces);
+  if (stored) return { ...stored, ...changesOf(stored, rule, seen) };
+  const message = `Someone has removed or renamed the rule for ${scope(seen.stage)}.`;
+  throw new WaypostError('gone', message, 'Nothing was saved. Add it again if you still want it.');
+}
+
+export async function saveRule(projectId: string, edit: RuleEdit, by: Author): Promise<void> {
+  const { replaces } = edit;
   await transaction(async (tx) => {
-    const others = (await lockRules(tx, projectId)).filter((old) => old.stage !== replaces);
+    const rules = await lockRules(tx, projectId);
+    const rule = edited(rules, edit);
+    const others = rules.filter((old) => old.stage !== replaces);
     if (others.some(({ stage }) => stage === rule.stage)) {
       const message = `There is a rule for ${scope(rule.stage)} already.`;
       throw new WaypostError('conflict', message, 'Edit that one.');

@@ -1,5 +1,6 @@
 // Stores a project's guards. Each linked machine keeps a copy, which its hooks enforce.
 import { WaypostError } from '@/lib/domain/errors';
+import { changesOf } from '@/lib/domain/form-changes';
 import { describeGuard, faultOfGuard } from '@/lib/domain/guards/check';
 import type { Guard } from '@/lib/domain/model';
 import { LIMITS } from '@/lib/domain/model/limits';
@@ -18,20 +19,22 @@ const wordsOf = (guard?: Guard): string | undefined => guard && describeGuard(gu
 /** Changes one guard, so that two people's edits of different ones both hold. */
 export async function changeGuard(
   projectId: string,
-  { before, after }: GuardChange,
+  { before, after: wanted }: GuardChange,
   by: Author,
 ): Promise<void> {
-  const name = after?.name ?? before?.name;
-  const fault = after && faultOfGuard(after);
-  if (fault) throw new WaypostError('invalid', fault.cause, 'Nothing was changed.');
+  const name = wanted?.name ?? before?.name;
   await transaction(async (tx) => {
     await lockProject(tx, projectId);
     const where = { id: projectId };
     const all: Guard[] = JSON.parse((await tx.project.findUniqueOrThrow({ where })).guards);
     const current = all.find((guard) => guard.name === name);
+    const isEdit = current && before && wanted;
+    const after = isEdit ? { ...current, ...changesOf(current, wanted, before) } : wanted;
+    const fault = after && faultOfGuard(after);
+    if (fault) throw new WaypostError('invalid', fault.cause, 'Nothing was changed.');
     const [was, is] = [wordsOf(current), wordsOf(after)];
     if (was === is) return;
-    if (was !== wordsOf(before)) {
+    if (!isEdit && was !== wordsOf(before)) {
       const fate = was ? 'changed' : 'removed';
       throw new WaypostError(
         'conflict',

@@ -1,4 +1,5 @@
 import { WaypostError } from '@/lib/domain/errors';
+import { changesOf } from '@/lib/domain/form-changes';
 import type { Role } from '@/lib/domain/model';
 import { db, lockProject, transaction, type Tx } from '../../store/db';
 import { audit, type Author } from '../audit/record';
@@ -40,19 +41,26 @@ export async function addMember(
 }
 
 /** Takes the project's lock, so that two admins cannot each remove the other. */
-async function memberToChange(
-  tx: Tx,
-  projectId: string,
-  userId: string,
-  newRole?: Role,
-): Promise<Member> {
+async function lockMembers(tx: Tx, projectId: string): Promise<Member[]> {
   await lockProject(tx, projectId);
-  const members = await listMembers(projectId, tx);
+  return listMembers(projectId, tx);
+}
+
+function memberAmong(members: Member[], userId: string): Member {
   const member = members.find(({ id }) => id === userId);
   if (!member) throw new WaypostError('not_found', 'This person is not a member of the project.');
-  if (member.role !== 'admin' || newRole === 'admin') return member;
+  return member;
+}
 
-  if (!members.some(({ id, role }) => role === 'admin' && id !== userId)) {
+/** Ends what a member has as an admin, if they are one. */
+async function stepDown(
+  tx: Tx,
+  projectId: string,
+  { member, members }: { member: Member; members: Member[] },
+  by: Author,
+): Promise<void> {
+  if (member.role !== 'admin') return;
+  if (!members.some(({ id, role }) => role === 'admin' && id !== member.id)) {
     throw new WaypostError(
       'conflict',
       `${member.name} is the last admin of this project.`,
@@ -60,20 +68,35 @@ async function memberToChange(
     );
   }
   // The links that an admin handed out would otherwise let them back in.
-  await tx.invitation.deleteMany({ where: { projectId, invitedById: userId } });
-  await tx.oneTimeLink.deleteMany({
-    where: { purpose: 'reset', userId: { in: members.map(({ id }) => id) } },
-  });
-  return member;
+  const because = `because ${member.email} is no longer an admin`;
+  const invited = { projectId, invitedById: member.id };
+  for (const { email } of await tx.invitation.findMany({
+    where: { ...invited, expiresAt: { gt: new Date() } },
+  })) {
+    const summary = `Revoked the invitation of ${email}, ${because}`;
+    await audit(tx, projectId, by, 'member.invitation_revoked', summary);
+  }
+  await tx.invitation.deleteMany({ where: invited });
+  const resets = { purpose: 'reset', userId: { in: members.map(({ id }) => id) } };
+  for (const { user } of await tx.oneTimeLink.findMany({
+    where: { ...resets, expiresAt: { gt: new Date() } },
+    select: { user: { select: { email: true } } },
+  })) {
+    const summary = `Revoked the password reset link of ${user?.email}, ${because}`;
+    await audit(tx, projectId, by, 'member.password_reset', summary);
+  }
+  await tx.oneTimeLink.deleteMany({ where: resets });
 }
 
 export async function changeRole(
-  { projectId, userId, role }: { projectId: string; userId: string; role: Role },
+  { projectId, userId, role, seen }: { projectId: string; userId: string; role: Role; seen?: Role },
   by: Author,
 ): Promise<void> {
   await transaction(async (tx) => {
-    const member = await memberToChange(tx, projectId, userId, role);
-    if (member.role === role) return;
+    const members = await lockMembers(tx, projectId);
+    const member = memberAmong(members, userId);
+    if (!changesOf({ role: member.role }, { role }, seen && { role: seen }).role) return;
+    await stepDown(tx, projectId, { member, members }, by);
     await tx.membership.updateMany({ where: { projectId, userId }, data: { role } });
     const summary = `Changed the role of ${member.email} from ${member.role} to ${role}`;
     await audit(tx, projectId, by, 'member.role_changed', summary);
@@ -87,7 +110,9 @@ export async function removeMember(
   by: Author,
 ): Promise<void> {
   await transaction(async (tx) => {
-    const member = await memberToChange(tx, projectId, userId);
+    const members = await lockMembers(tx, projectId);
+    const member = memberAmong(members, userId);
+    await stepDown(tx, projectId, { member, members }, by);
     await tx.membership.deleteMany({ where: { projectId, userId } });
     await forgetTeller(tx, { projectId, userId });
     const summary = by.origin?.userId === userId ? 'Left the project' : `Removed ${member.email}`;

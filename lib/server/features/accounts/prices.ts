@@ -1,5 +1,6 @@
 // Stores a project's own prices. `costOf` applies them.
 import { WaypostError } from '@/lib/domain/errors';
+import { changesOf } from '@/lib/domain/form-changes';
 import type { Price } from '@/lib/domain/model';
 import { LIMITS } from '@/lib/domain/model/limits';
 import { describePrice } from '@/lib/domain/price-entry';
@@ -19,7 +20,7 @@ const wordsOf = (price: Price | undefined): string | undefined => price && descr
 /** Changes one row, so that two people's edits of different models both hold. */
 export async function changePrice(
   projectId: string,
-  { model, before, after }: PriceChange,
+  { model, before, after: wanted }: PriceChange,
   by: Author,
 ): Promise<void> {
   await transaction(async (tx) => {
@@ -27,9 +28,11 @@ export async function changePrice(
     const where = { id: projectId };
     const all: Price[] = JSON.parse((await tx.project.findUniqueOrThrow({ where })).prices);
     const current = all.find((price) => price.model.toLowerCase() === model.toLowerCase());
+    const isEdit = current && before && wanted;
+    const after = isEdit ? { ...current, ...changesOf(current, wanted, before) } : wanted;
     const [was, is] = [wordsOf(current), wordsOf(after)];
     if (was === is) return;
-    if (was !== wordsOf(before)) {
+    if (!isEdit && was !== wordsOf(before)) {
       const now = was ? `is now: ${was}` : 'has been removed';
       throw new WaypostError(
         'conflict',

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { WaypostError } from '@/lib/domain/errors';
+import { changesOf } from '@/lib/domain/form-changes';
 import type { ApprovalRule, Guard, Price, Role } from '@/lib/domain/model';
 import { db, isUniqueViolation, lockProject, transaction } from '../../store/db';
 import { audit, type Author } from '../audit/record';
@@ -117,13 +118,14 @@ export async function createProject(
 
 export async function updateProject(
   id: string,
-  change: Partial<ProjectSettings>,
+  { seen, ...wanted }: Partial<ProjectSettings> & { seen?: Partial<ProjectSettings> },
   by: Author,
 ): Promise<Project> {
   return transaction(async (tx) => {
     await lockProject(tx, id);
     const before = await tx.project.findUniqueOrThrow({ where: { id } });
-    const after = toProject(await tx.project.update({ where: { id }, data: change }));
+    const data = changesOf<ProjectSettings>(before, wanted, seen);
+    const after = toProject(await tx.project.update({ where: { id }, data }));
     const summaries = [
       after.name !== before.name && `Renamed the project from ${before.name} to ${after.name}`,
       ...sharingChanges(toProject(before), after),

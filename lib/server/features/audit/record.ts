@@ -12,6 +12,9 @@ export interface Author {
 /** Whoever runs `waypost admin` on the server's machine. */
 export const OPERATOR: Author = { actor: { kind: 'system', name: 'Server operator' } };
 
+/** The server, acting by itself. */
+export const WAYPOST: Author = { actor: { kind: 'system', name: 'Waypost' } };
+
 export function personAuthor(user: { id: string; name: string }): Author {
   return { actor: { kind: 'person', name: user.name }, origin: { via: 'web', userId: user.id } };
 }

@@ -3,12 +3,13 @@
 import { randomUUID } from 'node:crypto';
 import { serverConfig, setting } from '../../config';
 import { db, transaction, type Prisma } from '../../store/db';
+import { audit, WAYPOST } from '../audit/record';
 import { ALLOWANCE_SETTING, parseAllowance } from './address-guard';
 import { slackMessage, webhookMessage } from './messages';
 import type { Notice } from './notices';
 import { post, POST_TIMEOUT_MS, type Answer } from './post';
 import { pushMessage } from './push-message';
-import { outcomeOf } from './retries';
+import { outcomeOf, SLACK_PACE_MS } from './retries';
 
 type Delivery = Prisma.DeliveryGetPayload<{ include: { target: true } }>;
 
@@ -60,7 +61,11 @@ async function attempt(delivery: Delivery): Promise<number> {
     ageMs: Date.now() - delivery.createdAt.getTime(),
     result,
   });
-  await transaction(async (tx) => {
+  const { id, url, kind, name } = delivery.target;
+  return transaction(async (tx) => {
+    // An answer from an address that has been replaced meanwhile must not hold the new one.
+    const isStale = (await tx.notificationTarget.count({ where: { id, url } })) === 0;
+    if (isStale && outcome.status !== 'sent') return 0;
     await tx.delivery.updateMany({
       where: { id: delivery.id },
       data: {
@@ -72,13 +77,16 @@ async function attempt(delivery: Delivery): Promise<number> {
         error: outcome.error ?? null,
       },
     });
-    if (!outcome.disable) return;
     // An admin can give a target a new address. A browser that subscribes again is a new device.
-    const where = { id: delivery.targetId };
-    if (delivery.target.kind === 'push') await tx.notificationTarget.deleteMany({ where });
-    else await tx.notificationTarget.updateMany({ where, data: { enabled: false } });
+    if (outcome.disable && kind === 'push')
+      await tx.notificationTarget.deleteMany({ where: { id } });
+    else if (outcome.disable) {
+      await tx.notificationTarget.updateMany({ where: { id }, data: { enabled: false } });
+      const summary = `Paused the target ${name}, whose receiver answered 410 Gone`;
+      await audit(tx, delivery.projectId, WAYPOST, 'target.changed', summary);
+    }
+    return outcome.pauseMs;
   });
-  return outcome.pauseMs;
 }
 
 /** Sends what is due for one target, oldest first, until the target needs a pause. */
@@ -105,6 +113,10 @@ export async function deliverTo(targetId: string, signal?: AbortSignal): Promise
       pauseMs = await attempt(delivery);
     }
   } finally {
-    await hold({ leaseToken }, pauseMs);
+    // Slack's own pace is no hold, and nobody may lift it.
+    await db().notificationTarget.updateMany({
+      where: { id: targetId, leaseToken },
+      data: { busyUntil: after(pauseMs), leaseToken: pauseMs > SLACK_PACE_MS ? null : leaseToken },
+    });
   }
 }

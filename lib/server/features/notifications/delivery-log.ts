@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { WaypostError } from '@/lib/domain/errors';
-import { db } from '../../store/db';
+import { db, transaction } from '../../store/db';
+import { heldUntil, liftHold } from './hold';
 import type { Notice } from './notices';
 
 export interface DeliverySummary {
@@ -16,6 +17,8 @@ export interface DeliverySummary {
   createdAt: string;
   /** Absent when it is not pending, or its target is paused. */
   nextAttemptAt?: string;
+  /** It waits because its receiver asked for a pause. */
+  isHeld: boolean;
 }
 
 export const deliveryIdSchema = z.int32().positive();
@@ -30,13 +33,17 @@ export async function listDeliveries(
 ): Promise<{ deliveries: DeliverySummary[]; next?: number }> {
   const rows = await db().delivery.findMany({
     where: { projectId, target: { projectId }, id: { lt: before } },
-    include: { target: { select: { name: true, enabled: true } } },
+    include: {
+      target: { select: { name: true, enabled: true, busyUntil: true, leaseToken: true } },
+    },
     orderBy: { id: 'desc' },
     take: PAGE_SIZE + 1,
   });
   const deliveries = rows.slice(0, PAGE_SIZE).map((row): DeliverySummary => {
     const { summary, title, path }: Notice = JSON.parse(row.notice);
     const willRetry = row.status === 'pending' && row.target.enabled;
+    const held = heldUntil(row.target);
+    const next = held && held > row.nextAttemptAt ? held : row.nextAttemptAt;
     return {
       id: row.id,
       target: row.target.name,
@@ -48,20 +55,23 @@ export async function listDeliveries(
       httpStatus: row.httpStatus ?? undefined,
       error: row.error ?? undefined,
       createdAt: row.createdAt.toISOString(),
-      nextAttemptAt: willRetry ? row.nextAttemptAt.toISOString() : undefined,
+      nextAttemptAt: willRetry ? next.toISOString() : undefined,
+      isHeld: willRetry && held !== undefined,
     };
   });
   return { deliveries, next: rows.length > PAGE_SIZE ? deliveries.at(-1)?.id : undefined };
 }
 
 export async function retryDelivery(projectId: string, id: number): Promise<void> {
-  const { count } = await db().delivery.updateMany({
-    where: { projectId, id, status: { not: 'sent' }, target: { projectId, enabled: true } },
-    data: { status: 'pending', nextAttemptAt: new Date() },
+  await transaction(async (tx) => {
+    const where = { projectId, id, status: { not: 'sent' }, target: { projectId, enabled: true } };
+    const delivery = await tx.delivery.findFirst({ where });
+    if (!delivery) {
+      throw new WaypostError('conflict', 'This has been sent already, or its target is paused.');
+    }
+    await tx.delivery.updateMany({ where, data: { status: 'pending', nextAttemptAt: new Date() } });
+    await liftHold(tx, delivery.targetId);
   });
-  if (count === 0) {
-    throw new WaypostError('conflict', 'This has been sent already, or its target is paused.');
-  }
 }
 
 export async function pruneDeliveries(): Promise<void> {

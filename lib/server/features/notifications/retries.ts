@@ -26,6 +26,9 @@ const MINUTE = 60 * SECOND;
 const HOUR = 60 * MINUTE;
 const DAY = 24 * HOUR;
 
+/** Slack takes one message a second. */
+export const SLACK_PACE_MS = SECOND;
+
 const DELAYS = [5 * SECOND, 30 * SECOND, 5 * MINUTE, 30 * MINUTE, 2 * HOUR, 5 * HOUR, 16 * HOUR];
 
 /** `Retry-After` is a number of seconds or a date. */
@@ -43,8 +46,7 @@ function describeError(error: unknown): string {
 }
 
 export function outcomeOf({ kind, number, ageMs, result }: Attempt): Outcome {
-  // Slack takes one message a second.
-  const pauseMs = kind === 'slack' ? SECOND : 0;
+  const pauseMs = kind === 'slack' ? SLACK_PACE_MS : 0;
   const delay = DELAYS[number - 1];
   const retry = (error: string): Outcome =>
     delay === undefined

@@ -1,11 +1,13 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { WaypostError } from '@/lib/domain/errors';
+import { changesOf } from '@/lib/domain/form-changes';
 import { setting } from '../../config';
-import { db, transaction, type Tx } from '../../store/db';
+import { db, lockProject, transaction, type Prisma, type Tx } from '../../store/db';
 import { audit, type Author } from '../audit/record';
 import { ALLOWANCE_SETTING, checkNewUrl, parseAllowance } from './address-guard';
+import { heldUntil, liftHold } from './hold';
 import { enqueueFor } from './outbox';
-import type { Topic } from './topics';
+import { TOPICS, type Topic } from './topics';
 
 export type TargetKind = 'slack' | 'webhook';
 
@@ -17,6 +19,8 @@ export interface TargetSummary {
   host: string;
   topics: Topic[];
   enabled: boolean;
+  /** Its receiver has asked to be left alone until then. */
+  heldUntil?: string;
 }
 
 interface TargetKey {
@@ -30,13 +34,24 @@ export function checkedAddress(url: string): URL {
   return checkNewUrl(url, parseAllowance(setting(ALLOWANCE_SETTING)));
 }
 
-async function requireTarget(
-  tx: Tx,
-  where: TargetKey,
-): Promise<{ name: string; enabled: boolean }> {
+function summaryOf(row: Prisma.NotificationTargetGetPayload<object>): TargetSummary {
+  const { id, kind, name, url, topics, enabled } = row;
+  return {
+    id,
+    kind: kind as TargetKind,
+    name,
+    host: new URL(url).host,
+    topics: JSON.parse(topics),
+    enabled,
+    heldUntil: heldUntil(row)?.toISOString(),
+  };
+}
+
+async function requireTarget(tx: Tx, where: TargetKey): Promise<TargetSummary> {
   const target = await tx.notificationTarget.findFirst({ where });
-  if (!target) throw new WaypostError('not_found', 'There is no such notification target.');
-  return target;
+  if (target) return summaryOf(target);
+  const hint = 'Someone may have removed it.';
+  throw new WaypostError('not_found', 'There is no such notification target.', hint);
 }
 
 export async function listTargets(projectId: string): Promise<TargetSummary[]> {
@@ -44,14 +59,7 @@ export async function listTargets(projectId: string): Promise<TargetSummary[]> {
     where: { projectId },
     orderBy: { createdAt: 'asc' },
   });
-  return rows.map(({ id, kind, name, url, topics, enabled }) => ({
-    id,
-    kind: kind as TargetKind,
-    name,
-    host: new URL(url).host,
-    topics: JSON.parse(topics),
-    enabled,
-  }));
+  return rows.map(summaryOf);
 }
 
 /** A webhook's signing secret is shown only from here. */
@@ -84,22 +92,40 @@ export async function addTarget(
   return { id, secret };
 }
 
+type TargetSettings = Partial<Pick<TargetSummary, 'name' | 'topics' | 'enabled'>>;
+
 export async function updateTarget(
   where: TargetKey,
-  change: { name?: string; url?: string; topics?: Topic[]; enabled?: boolean },
+  { url: address, seen, ...wanted }: TargetSettings & { url?: string; seen?: TargetSettings },
   by: Author,
 ): Promise<void> {
-  const { name, topics, enabled } = change;
-  const url = change.url ? checkedAddress(change.url) : undefined;
+  const url = address ? checkedAddress(address) : undefined;
   await transaction(async (tx) => {
+    await lockProject(tx, where.projectId);
     const target = await requireTarget(tx, where);
+    const { name, topics, enabled } = changesOf<TargetSettings>(target, wanted, seen);
     await tx.notificationTarget.updateMany({
       where,
       data: { name, enabled, url: url?.href, topics: topics && JSON.stringify(topics) },
     });
-    const did = enabled === undefined ? 'Changed' : enabled ? 'Resumed' : 'Paused';
-    const summary = `${did} the target ${target.name}${url ? ` (now ${url.host})` : ''}`;
-    await audit(tx, where.projectId, by, 'target.changed', summary);
+    const which = `the target ${name ?? target.name}`;
+    const sent = topics?.map((topic) => TOPICS[topic].label).join('; ');
+    const summaries = [
+      name && `Renamed the target ${target.name} to ${name}`,
+      url && `Changed ${which} (now ${url.host})`,
+      topics && `Changed when ${which} is told: ${sent}`,
+      enabled !== undefined && `${enabled ? 'Resumed' : 'Paused'} ${which}`,
+    ];
+    for (const summary of summaries) {
+      if (summary) await audit(tx, where.projectId, by, 'target.changed', summary);
+    }
+    if (!url) return;
+    // What the old address asked for, or failed at, says nothing about the new one.
+    await liftHold(tx, where.id);
+    await tx.delivery.updateMany({
+      where: { targetId: where.id, status: 'pending' },
+      data: { nextAttemptAt: new Date() },
+    });
   });
 }
 
@@ -123,6 +149,7 @@ export async function sendTest(where: TargetKey, by: Author): Promise<void> {
       title: name,
       path: '/settings/notifications',
     };
+    await liftHold(tx, where.id);
     await enqueueFor(tx, where.projectId, [{ targetId: where.id, notice }]);
   });
 }

@@ -48,6 +48,8 @@ export function parseInput<S extends z.ZodType>(
   schema: S,
   value: unknown,
   maxNesting: number = LIMITS.nesting,
+  /** For people. A program is told every fault, by its field's name. */
+  word?: (issue: z.core.$ZodIssue) => string,
 ): z.output<S> {
   if (Number.isFinite(maxNesting) && nestsDeeperThan(value, maxNesting)) {
     const message = `The request nests deeper than ${maxNesting} levels.`;
@@ -60,6 +62,7 @@ export function parseInput<S extends z.ZodType>(
   );
   // A message that ends in a full stop was written for people, and needs no field name before it.
   const sentence = parsed.error.issues.find((issue) => issue.message.endsWith('.'))?.message;
-  const message = sentence ?? describeIssues(parsed.error);
+  const [first] = parsed.error.issues;
+  const message = sentence ?? (first && word?.(first)) ?? describeIssues(parsed.error);
   throw new WaypostError(tooMany ? 'too_large' : 'invalid', message);
 }
