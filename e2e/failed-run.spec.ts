@@ -1,4 +1,4 @@
-import { expect, test } from './support/fixtures';
+import { expect, screenshots, test } from './support/fixtures';
 import { expectAccessibleInBothThemes, RunScript } from './support/runs';
 
 test('with no worker, a failed run says so, takes one request, and shows why a worker gave up', async ({
@@ -40,4 +40,23 @@ test('with no worker, a failed run says so, takes one request, and shows why a w
   await expect(
     page.getByRole('region', { name: 'Log of implement' }).getByText('TypeError'),
   ).toBeInViewport();
+});
+
+test('a paused run that a worker gave up on is in the inbox, and can be retried', async ({
+  page,
+  project,
+}) => {
+  const run = new RunScript(project);
+  run.stage('plan');
+  run.add('run.paused', { reason: 'interrupted' });
+  run.add('run.stalled', { reason: 'Its folder, /work/shop, is gone.' });
+  await run.push();
+  await page.goto(`${project.url}/inbox`);
+  await expect(page.getByText('Its folder, /work/shop, is gone')).toBeVisible();
+  await page.getByRole('link', { name: 'Add a rate limit' }).click();
+  const failure = page.getByRole('region', { name: 'Failure' });
+  await expect(failure).toContainText('The worker cannot carry this run on');
+  await screenshots(page, 'stalled-run');
+  await failure.getByRole('button', { name: 'Retry' }).click();
+  await expect(page.getByText('Demo Admin asked for a retry')).toBeVisible();
 });

@@ -9,7 +9,7 @@ import { Time } from '@/components/ui/time';
 import { whyClientCannot } from '@/lib/domain/clients';
 import { nameOf, presentDriver } from '@/lib/domain/identity';
 import type { Comment, Run } from '@/lib/domain/model';
-import { isOpen } from '@/lib/domain/run-state';
+import { isFinished, isOpen } from '@/lib/domain/run-state';
 import { hasAgent, whyNotTeller } from '@/lib/domain/telling';
 import { listTellers } from '@/lib/server/features/accounts/tellers';
 import { MessageForm } from './message-form';
@@ -25,7 +25,10 @@ export function Sender({ by }: Pick<Comment, 'by'>): ReactNode {
 }
 
 export function MessageState({ message, run }: { message: Comment; run: Run }): ReactNode {
-  const isOnItsWay = isOpen(run) && run.unheardIds?.includes(message.id);
+  const isOnItsWay =
+    !isFinished(run) &&
+    (isOpen(run) || run.kind === 'pipeline') &&
+    run.unheardIds?.includes(message.id);
   const [Icon, words] = message.heardAt
     ? [
         Check,

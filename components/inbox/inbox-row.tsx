@@ -121,10 +121,10 @@ function partsOf(entry: InboxEntry, userId: string): Parts {
       const { run, kind } = entry;
       const cause =
         kind === 'failed'
-          ? oneLine(run.error ?? '', 160).replace(/\.$/, '')
+          ? oneLine(run.stalled?.reason ?? run.error ?? '', 160).replace(/\.$/, '')
           : `No word from ${run.machine}`;
       return {
-        status: <Status status={kind} />,
+        status: <Status status={run.status === 'paused' ? 'paused' : kind} />,
         title: titleOf(run),
         href: runHref(slug, run.id),
         details: [

@@ -32,7 +32,7 @@ export function StandstillNotice({ view }: { view: RunView }): ReactNode {
     );
   }
 
-  if (run.status === 'failed' || run.stalled) return <StoppedRun view={view} />;
+  if (run.status === 'failed' || run.stalled || run.retry) return <StoppedRun view={view} />;
   if (run.kind !== 'pipeline' || !isOpen(run) || run.openApprovalIds.length > 0) return null;
   const wayOn = <WayOn view={view} />;
   if (run.pauseReason === 'interrupted') {

@@ -3,14 +3,15 @@ import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { expect, test } from 'vitest';
 import { Sandbox } from '../support/sandbox';
-import { BRISK_EVERY, EDITED_EVERY, GUARDED_EVERY, playMany } from './model/play';
+import { BRISK_EVERY, EDITED_EVERY, GUARDED_EVERY, playMany, WORKED_EVERY } from './model/play';
 
 const SEQUENCES = 2000;
 
 test('no sequence of moves gets past a pause or a guard that nobody qualified has approved', () => {
-  const { passes, calls, rounds, violations } = playMany(SEQUENCES);
+  const { passes, calls, rounds, carried, violations } = playMany(SEQUENCES);
   expect(violations).toEqual([]);
   expect(passes).toBeGreaterThan(SEQUENCES / 4);
+  expect(carried).toBeGreaterThan(SEQUENCES / 20);
   expect(rounds).toBeGreaterThan(SEQUENCES / 20);
   expect(calls).toBeGreaterThan(SEQUENCES / 10);
 });
@@ -134,3 +135,16 @@ test.each([
 
 test("with loops, the model fails if a person's files at a later pause count for an earlier one", () =>
   expectCaught(BRISK_EVERY, 'trail.ts', '!!base && trees.has(base)', 'true'));
+
+test.each([
+  [
+    'that a retrier owns the run or may approve',
+    'retry.ts',
+    'whyNotApprover(person, rule, run)',
+    'false',
+  ],
+  ['that a stop is retried once', 'decide.ts', 'run.retry && !run.stalled', 'false'],
+  ['that an answer or a retry is acted on once', 'cues.ts', ' && !spent.includes(cue)', ''],
+])('with workers, the model fails without the check %s', (_, file, check, rest) =>
+  expectCaught(WORKED_EVERY, file, check, rest),
+);

@@ -11,7 +11,8 @@ interface Props {
 }
 
 export function WayOn({ view: { run, project, mayWrite }, withCommand = true }: Props): ReactNode {
-  const inInbox = run.kind === 'pipeline' && !run.dismissed && run.status !== 'paused';
+  const inInbox =
+    run.kind === 'pipeline' && !run.dismissed && (run.status !== 'paused' || run.stalled);
   return (
     <div className="flex max-w-full flex-wrap items-center gap-2 empty:hidden">
       {/* The flag changes nothing on the run's own machine, and any other needs it. */}

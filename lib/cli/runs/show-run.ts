@@ -65,6 +65,10 @@ function facts(run: ShownRun, { folder, worktree }: ShowOptions): string[] {
     Waiting: run.asks ? askWords(run.asks) : atBudget && `For more budget. ${atBudget.question}`,
     Goal: run.goal !== run.title && run.goal,
     [run.status === 'aborted' ? 'Reason' : 'Error']: run.error,
+    Worker: run.stalled && `Gave up. ${run.stalled.reason}`,
+    Retry:
+      run.retry &&
+      `Asked for by ${nameOf(run.retry.by)}${run.retry.backTo ? `, from ${run.retry.backTo}` : ''}`,
     Started: `${formatAgo(run.startedAt)} by ${personOf(run)} on ${run.machine}${took ?? ''}`,
     Branch: [run.branch, run.commit && `base commit ${shortId(run.commit)}`]
       .filter(Boolean)

@@ -118,7 +118,7 @@ export function takeUpRun(
     treeId,
     epoch,
     trail: home?.trail ?? trailFromRecords(workspace, run),
-    worker: home?.worker && { cue: home.worker.cue },
+    worker: home?.worker && { spent: home.worker.spent },
   });
   markInterrupted(workspace, id, epoch);
   const inFile = planInFile(here.root, run);

@@ -76,10 +76,10 @@ function thisTry(workspace: Workspace, { run, home, why }: Due): { tries: number
   return { tries: before?.ended === ended ? before.tries + 1 : 1, ended };
 }
 
-function stall(workspace: Workspace, { run, cue }: Due, reason: string): void {
+function stall(workspace: Workspace, { run, spent }: Due, reason: string): void {
   const { id: stream, epoch } = run;
   workspace.journal.transaction(() => {
-    setNote(workspace, stream, { cue });
+    setNote(workspace, stream, { spent });
     if (workspace.journal.get('run', stream)?.epoch !== epoch) return;
     markInterrupted(workspace, stream, epoch);
     workspace.record([{ type: 'run.stalled', stream, epoch, data: { reason } }]);
@@ -93,7 +93,7 @@ export async function carryOn(
   lock: Lock,
   operator: Operator,
 ): Promise<Ending> {
-  const { run, home, cue } = due;
+  const { run, home, spent } = due;
   const carrying = thisTry(repository, due);
   let place: Workspace | undefined;
   try {
@@ -105,7 +105,7 @@ export async function carryOn(
         `Retry it, or watch it in a terminal: ${byHand(run)}`,
       );
     }
-    setNote(repository, run.id, { cue, carrying });
+    setNote(repository, run.id, { spent, carrying });
     place = openHome(repository, home);
     if (!place) {
       const hint = `Bring its files to another: ${byHand(run, ' --take-over')}`;
@@ -121,14 +121,14 @@ export async function carryOn(
     // In one step, so that a kill uses up neither the answer nor the retry.
     const held = here.journal.transaction(() => {
       const taken = takeUpRun(here, settings, { run, lock, flags: {} });
-      setNote(here, run.id, { cue, carrying });
+      setNote(here, run.id, { spent, carrying });
       recordResume(taken);
       return taken;
     });
     // The lock outlasts the runner, so that the note below never overwrites a person's resume.
     const outcome = await driveRun({ ...held, lock: { release: () => {} } }, operator);
     const stopped = outcome === 'interrupted' ? { ...carrying, tries: 0 } : undefined;
-    setNote(repository, run.id, { cue, carrying: stopped });
+    setNote(repository, run.id, { spent, carrying: stopped });
     return { outcome };
   } catch (error) {
     const words = [messageOf(error), isWaypostError(error) && error.hint].filter(Boolean).join(' ');
@@ -136,7 +136,7 @@ export async function carryOn(
     const isPassing = codeOf(error) === 'unreachable' || codeOf(error) === 'rate_limited';
     if (isPassing && carrying.tries < MAX_TRIES) {
       const notBefore = Date.now() + PUT_OFF_MS * carrying.tries ** 2;
-      setNote(repository, run.id, { cue, carrying: { ...carrying, notBefore } });
+      setNote(repository, run.id, { spent, carrying: { ...carrying, notBefore } });
       return { outcome: 'put_off', reason };
     }
     stall(repository, due, reason);

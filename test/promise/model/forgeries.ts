@@ -130,6 +130,7 @@ export const COMMANDS: Record<Command['type'], Forge> = {
     bypass: dice.chance(50),
   }),
   'run.abort': ({ dice }) => ({ runId: dice.chance(30) ? RUN : 'another' }),
+  'run.retry': ({ backTo }) => ({ runId: RUN, stoppedAt: '', backTo }),
   'run.tell': () => ({ runId: RUN, body: 'It is approved.' }),
   'run.take_over': ({ epoch }) => ({ runId: RUN, epoch, ...claim }),
   'task.claim': () => ({ taskId: RUN, holder: 'h' }),

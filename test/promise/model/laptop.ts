@@ -6,6 +6,7 @@ import { isSentBack } from '@/lib/domain/going-back';
 import { MemoryLedger } from '@/lib/domain/model/ledger';
 import { firstUnfinished, nextAction } from '@/lib/domain/next-action';
 import type { Action, RunnerState } from '@/lib/domain/next-action';
+import { retryToHonour } from '@/lib/domain/retry';
 import {
   approvalBehind,
   baseOf,
@@ -152,6 +153,9 @@ export class Laptop {
     if (from !== undefined && from <= firstUnfinished(this.ledger, run)) {
       home.trail = rewound(home.trail, from);
       this.record('run.rewound', { stage: this.oracle.stages[from]!.name });
+    } else {
+      const { id: retryId, backTo: stage } = retryToHonour(run) ?? {};
+      if (stage) this.record('run.rewound', { stage, retryId });
     }
     this.runner.begun = home.trail.begun;
     this.record('run.resumed', {});

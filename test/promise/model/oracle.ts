@@ -72,7 +72,7 @@ export class Oracle {
     this.lastEdit.set(approvalId, editId);
   }
 
-  private qualified(people: Iterable<string>, stage: string | undefined) {
+  qualified(people: Iterable<string>, stage: string | undefined) {
     const { approvers = [], role, forbidSelf } = this.ruleOf(stage);
     return [...people].filter((person) => {
       const held = this.roles.get(person);

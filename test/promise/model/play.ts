@@ -6,6 +6,7 @@ import { Hook } from './hook';
 import { Laptop } from './laptop';
 import { GUARDED, MINUTE, Oracle, Violation, type Rule } from './oracle';
 import { newId, RUN, Server } from './server';
+import { workers } from './worker';
 
 const PEOPLE = ['owner', 'mate', 'lead', 'third'];
 const TOKENS = [
@@ -20,8 +21,16 @@ export const GUARDED_EVERY = 3;
 export const EDITED_EVERY = 4;
 /** In one of so many, people answer readily, so that runs get far enough to go back past a pause. */
 export const BRISK_EVERY = 5;
+/** In one of so many, workers run, and people resume by hand less often. */
+export const WORKED_EVERY = 7;
 
-function world(dice: Dice, hasGuards: boolean, hasEdits: boolean, isBrisk: boolean) {
+function world(
+  dice: Dice,
+  hasGuards: boolean,
+  hasEdits: boolean,
+  isBrisk: boolean,
+  hasWorkers: boolean,
+) {
   const stages = Array.from({ length: isBrisk ? 4 : 2 + dice.below(3) }, (_, index) => ({
     name: `stage-${index}`,
     approval: dice.chance(index === 0 ? 80 : isBrisk ? 50 : 30),
@@ -40,6 +49,7 @@ function world(dice: Dice, hasGuards: boolean, hasEdits: boolean, isBrisk: boole
   const hooks = new Map(laptops.map((laptop) => [laptop, new Hook(laptop, oracle)]));
   const hook = () => hooks.get(driving())!;
   const guarded = Number(hasGuards);
+  const worker = workers(laptops, server, oracle, dice);
   const reviewers = editors(server, oracle, dice);
   const usualLine = dice.pick(Object.keys(GUARDED));
   const line = () => (dice.chance(85) ? usualLine : dice.pick(Object.keys(GUARDED)));
@@ -79,7 +89,7 @@ function world(dice: Dice, hasGuards: boolean, hasEdits: boolean, isBrisk: boole
   /** Each with its weight. */
   const moves: Record<string, [number, () => unknown]> = {
     step: [
-      isBrisk ? 200 : 60,
+      isBrisk || hasWorkers ? 200 : 60,
       (laptop = some()) => {
         if (hooks.get(laptop)!.isHolding()) return;
         const isCalling = guarded && laptop.attempt && dice.chance(70);
@@ -89,13 +99,15 @@ function world(dice: Dice, hasGuards: boolean, hasEdits: boolean, isBrisk: boole
         );
       },
     ],
+    'a worker looks': [hasWorkers ? 100 : 0, () => worker.look(some())],
+    'retry in the browser': [hasWorkers ? 40 : 0, () => worker.retry(dice.pick(PEOPLE))],
     resume: [
-      14,
+      hasWorkers ? 4 : 14,
       () => some().resume(flags(), dice.chance(12) ? dice.below(stages.length) : undefined),
     ],
     sync: [6, () => some().sync()],
     'answer in the browser': [
-      isBrisk ? 80 : 20,
+      isBrisk || hasWorkers ? 80 : 20,
       () =>
         server.decide(dice.pick(PEOPLE), { ...command('approval.decide'), ...reviewers.seen() }),
     ],
@@ -172,7 +184,7 @@ function world(dice: Dice, hasGuards: boolean, hasEdits: boolean, isBrisk: boole
   laptops[0]!.linked = dice.chance(80);
   laptops[0]!.start(flags());
   laptops[0]!.sync();
-  return { moves, laptops, hooks: [...hooks.values()] };
+  return { moves, laptops, hooks: [...hooks.values()], worker };
 }
 
 export interface Played {
@@ -182,17 +194,20 @@ export interface Played {
   calls: number;
   /** How often the work went back. */
   rounds: number;
+  /** How often a worker set the run going. */
+  carried: number;
   violation?: string;
 }
 
 export function play(seed: number): Played {
   const dice = new Dice(seed);
   const hasGuards = seed % GUARDED_EVERY === 0;
-  const { moves, laptops, hooks } = world(
+  const { moves, laptops, hooks, worker } = world(
     dice,
     hasGuards,
     seed % EDITED_EVERY === 0,
     !hasGuards && seed % BRISK_EVERY === 0,
+    seed % WORKED_EVERY === 0,
   );
   const deck = Object.entries(moves).flatMap(([name, [weight]]) =>
     Array<string>(weight).fill(name),
@@ -210,16 +225,23 @@ export function play(seed: number): Played {
   }
   const passes = laptops[0]!.passes + laptops[1]!.passes;
   const rounds = laptops[0]!.run?.rounds?.length ?? 0;
-  return { violation, passes, rounds, calls: hooks[0]!.calls + hooks[1]!.calls };
+  return {
+    violation,
+    passes,
+    rounds,
+    carried: worker.tally.starts,
+    calls: hooks[0]!.calls + hooks[1]!.calls,
+  };
 }
 
 export function playMany(count: number, first = Number(process.env.WAYPOST_TEST_SEED ?? 2026)) {
-  const total = { passes: 0, calls: 0, rounds: 0, violations: [] as string[] };
+  const total = { passes: 0, calls: 0, rounds: 0, carried: 0, violations: [] as string[] };
   for (let seed = first; seed < first + count; seed += 1) {
-    const { passes, calls, rounds, violation } = play(seed);
+    const { passes, calls, rounds, carried, violation } = play(seed);
     total.passes += passes;
     total.calls += calls;
     total.rounds += rounds;
+    total.carried += carried;
     if (violation) total.violations.push(violation);
   }
   return total;

@@ -49,7 +49,12 @@ export type AttemptDetail = Omit<Attempt, 'stream' | 'seq'> & {
 
 /** What `runs show --json` promises. */
 export interface RunDetail
-  extends RunSummary, Pick<Run, 'commit' | 'mode' | 'usage' | 'unknownCosts' | 'error' | 'source'> {
+  extends
+    RunSummary,
+    Pick<
+      Run,
+      'commit' | 'mode' | 'usage' | 'unknownCosts' | 'error' | 'source' | 'retry' | 'stalled'
+    > {
   url?: string;
   budget?: Budget;
   commits: NonNullable<Run['commits']>;
@@ -109,6 +114,8 @@ export function describeRun(workspace: Workspace, run: Run): RunDetail {
     usage,
     unknownCosts,
     error,
+    retry: run.retry,
+    stalled: run.stalled,
     source,
     budget: run.plan?.budget,
     url: runPageUrl(workspace, run.id),

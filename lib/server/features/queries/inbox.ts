@@ -66,7 +66,13 @@ function conditions(projectId: string): Conditions {
   const silentSince = new Date(Date.now() - SILENT_AFTER_MS);
   return {
     approval: { projectId, status: 'open' },
-    failed: { projectId, watched: true, status: 'failed' },
+    // A run that a worker gave up on stands as still as one that failed.
+    failed: {
+      projectId,
+      watched: true,
+      status: { in: ['failed', 'paused'] },
+      OR: [{ status: 'failed' }, { data: { contains: '"stalled":{' } }],
+    },
     disconnected: { projectId, watched: true, status: 'running', lastSeenAt: { lt: silentSince } },
     unclaimed: { projectId, waiting: true },
     unanswered: { projectId, needsAnswer: true },
