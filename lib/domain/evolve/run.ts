@@ -32,8 +32,6 @@ export function updateRun(
   ledger.put('run', { ...run, ...change(run), ...emptiness(run, event), updatedAt: event.at });
 }
 
-const UNPROMPTED = { retry: undefined, stalled: undefined };
-
 /** Moves the run along its state machine. `change` applies only if it gets to `status`. */
 export function moveRun(
   ledger: Ledger,
@@ -50,7 +48,8 @@ export function moveRun(
           endedAt: undefined,
           error: undefined,
           dismissed: undefined,
-          ...UNPROMPTED,
+          retry: undefined,
+          stalled: undefined,
           ...change,
         }
       : {},
@@ -354,7 +353,7 @@ export const runReducers: Reducers<Exclude<Extract<EventType, `run.${string}`>, 
       ...pick(event.data, 'owner', 'person', 'machine', 'epoch'),
       // It told what the old machine saw.
       signal: undefined,
-      ...UNPROMPTED,
+      stalled: undefined,
       ...drivenBy(event, drivers),
     }));
   },
