@@ -6,7 +6,7 @@ import { knownRepositories, waypostHome, type Env } from '../store/workspace/loc
 import { openWorkspace, type Workspace } from '../store/workspace/workspace';
 import { startSender } from '../sync/start-sender';
 import { tryLock, type Lock } from '../system/lock';
-import { workerLockPath } from '../work/runs/home';
+import { machineWorkerLockPath, workerLockPath } from '../work/runs/home';
 
 export interface Claimed {
   workspace: Workspace;
@@ -42,7 +42,7 @@ export function oneRepository(workspace: Workspace): Repositories {
 /** Those that are first used later are found within a second. */
 export function everyRepository(env: Env, onProblem: (problem: string) => void): Repositories {
   const home = waypostHome(env);
-  const machine = tryLock(join(home, 'worker.lock'), LOCK_WAIT_MS);
+  const machine = tryLock(machineWorkerLockPath(home), LOCK_WAIT_MS);
   if (!machine) throw secondWorker('on this machine');
   const folder = join(home, 'repositories');
   const hasJournal = (dataDir: string): boolean => existsSync(join(dataDir, 'journal.db'));

@@ -1,5 +1,6 @@
 // Work trees of one repository share a journal, so the journal notes where each run's files are.
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { WorkerNote } from '@/lib/domain/cues';
 import type { Plan, Provider, Run, Usage } from '@/lib/domain/model';
 import { OPEN_STATUSES } from '@/lib/domain/run-state';
@@ -73,8 +74,13 @@ export function workerLockPath(workspace: Workspace): string {
   return workspace.lockPath('worker');
 }
 
+/** And one that serves every repository holds this too. */
+export function machineWorkerLockPath(home: string): string {
+  return join(home, 'worker.lock');
+}
+
 export function hasWorkerHere(workspace: Workspace): boolean {
-  return isLocked(workerLockPath(workspace));
+  return [workerLockPath(workspace), machineWorkerLockPath(workspace.home)].some(isLocked);
 }
 
 /** The pipelines that are under way in this very folder, whose diffs would take in another's files. */
