@@ -64,7 +64,7 @@ export const ROUTES: Table = {
 };
 
 export const ACTIONS: Table = {
-  anyone: ['chooseNewPassword', 'joinAsNewUser', 'setUpOwner', 'signIn'],
+  anyone: ['chooseNewPassword', 'joinAsNewUser', 'joinWithNewPassword', 'setUpOwner', 'signIn'],
   person: [
     'addThisDevice',
     'createProjectAction',
@@ -77,7 +77,7 @@ export const ACTIONS: Table = {
     'signOutElsewhere',
     'testOwnDevice',
   ],
-  view: ['leaveProject', 'markFileViewed', 'revokeAgentToken'],
+  view: ['deleteOwnComment', 'leaveProject', 'markFileViewed', 'revokeAgentToken'],
   write: [
     'abortRun',
     'addTask',
@@ -97,6 +97,7 @@ export const ACTIONS: Table = {
     'deleteTask',
     'dismissRuns',
     'editDocument',
+    'editOwnComment',
     'editTask',
     'linkPullRequest',
     'pickUpHandoff',

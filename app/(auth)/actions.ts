@@ -52,6 +52,17 @@ export const joinAsNewUser = publicAction(
   },
 );
 
+export const joinWithNewPassword = publicAction(
+  { schema: linkSchema.extend({ password: passwordSchema }) },
+  async ({ input: { token, password } }) => {
+    if (!(await findInvitation(token))) throw linkIsSpent();
+    const newPasswordHash = await hashPassword(password);
+    const { user, slug } = await acceptInvitation(token, { newPasswordHash });
+    await signInBrowser(user.id);
+    redirect(`/${slug}/runs`);
+  },
+);
+
 export const joinAsSelf = userAction({ schema: linkSchema }, async ({ user, input }) => {
   const { slug } = await acceptInvitation(input.token, { user });
   redirect(`/${slug}/runs`);

@@ -34,8 +34,9 @@ import {
   ownChangesOf,
 } from '@/lib/domain/own-changes';
 import { shortId } from '@/lib/domain/references';
-import { arrivalOf, remarkOfComment, remarksOfAnswers } from '@/lib/domain/remarks';
+import { arrivalOf, mayBeWithAgent, remarkOfComment, remarksOfAnswers } from '@/lib/domain/remarks';
 import { oneLine, plural } from '@/lib/domain/text';
+import { CommentControls } from './comment-controls';
 
 interface EntryProps {
   view: RunView;
@@ -270,6 +271,7 @@ export function MessageEntry({ view, message }: { view: RunView; message: Commen
     <Entry view={view} id={id} at={at} icon={<SendHorizontal />} heading={heading}>
       <Words>{body}</Words>
       <MessageState message={message} run={view.run} />
+      <CommentControls {...message} isWithAgent={mayBeWithAgent(message, view)} />
     </Entry>
   );
 }
@@ -295,6 +297,7 @@ export function CommentEntry({ view, comment }: { view: RunView; comment: Commen
     <Entry view={view} id={id} at={at} icon={<MessageSquare />} heading={heading}>
       {note ? <NoteParts note={note} className={BOX} /> : <Words>{body}</Words>}
       <ArrivalMark arrival={remark && arrivalOf(remark, view)} />
+      <CommentControls {...comment} isWithAgent={mayBeWithAgent(comment, view)} />
     </Entry>
   );
 }

@@ -1,5 +1,6 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
+import { CommentControls } from '@/components/checkpoints/comment-controls';
 import { ArrivalMark } from '@/components/runs/arrival';
 import { AsTyped } from '@/components/ui/as-typed';
 import { Avatar } from '@/components/ui/avatar';
@@ -57,6 +58,7 @@ export function CommentCard({ comment, withPlace, selected }: CommentProps): Rea
       {withPlace && <Place {...comment} />}
       <AsTyped>{body}</AsTyped>
       <ArrivalMark arrival={comment.arrival} />
+      <CommentControls {...comment} />
     </article>
   );
 }

@@ -1,6 +1,7 @@
 import { useParams } from 'next/navigation';
 import { useLayoutEffect, useRef, useState, useSyncExternalStore, type RefObject } from 'react';
 import { useDraftStore } from '@/components/ui/drafts';
+import { sendingKey } from '@/components/ui/use-once';
 import { fieldsOf, isSame, type Value } from './fields';
 
 /** The fields that a person has changed: what each held when they began, and what it holds now. */
@@ -60,12 +61,19 @@ export function useEdits(
   const [clashes, setClashes] = useState<Clash[]>([]);
   const shown = useRef<Record<string, Value>>({});
 
+  /** The same words, typed anew, are a new request. */
+  function discard(): void {
+    store.set(key, undefined);
+    store.set(sendingKey(key), undefined);
+  }
+
   function change(work: (edits: Edits) => void): Edits {
     const before = (store.get(key) as Edits | undefined) ?? {};
     const edits = { ...before };
     work(edits);
     if (JSON.stringify(edits) !== JSON.stringify(before)) {
-      store.set(key, Object.keys(edits).length > 0 ? edits : undefined);
+      if (Object.keys(edits).length > 0) store.set(key, edits);
+      else discard();
     }
     return edits;
   }
@@ -102,7 +110,7 @@ export function useEdits(
     isEdited,
     clashes,
     capture,
-    discard: () => store.set(key, undefined),
+    discard,
     resolve: (name, keep) =>
       change((edits) => {
         const field = new Map(fieldsOf(form.current)).get(name);

@@ -121,7 +121,7 @@ export function LeaveButton({ project }: { project: string }): ReactNode {
       triggerProps={{ size: 'sm' }}
       title="Leave this project?"
       confirmLabel="Leave project"
-      action={() => actions.leaveProject(project, {})}
+      action={actions.leaveProject.bind(null, project, {})}
       onDone={() => location.assign('/')}
     >
       Your tokens are revoked, and you need an invitation to come back.

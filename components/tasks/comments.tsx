@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { CommentControls } from '@/components/checkpoints/comment-controls';
 import { AsTyped } from '@/components/ui/as-typed';
 import { Avatar } from '@/components/ui/avatar';
 import { Time } from '@/components/ui/time';
@@ -30,11 +31,8 @@ export function TimelineEntry({ id, icon, heading, at, children }: EntryProps): 
   );
 }
 
-export function CommentItem({
-  comment: { id, by, at, body, note },
-}: {
-  comment: Comment;
-}): ReactNode {
+export function CommentItem({ comment }: { comment: Comment }): ReactNode {
+  const { id, by, at, body, note } = comment;
   const box = 'rounded-md bg-subtle px-3 py-2 text-sm';
   return (
     <TimelineEntry
@@ -48,6 +46,7 @@ export function CommentItem({
       }
     >
       {note ? <NoteParts note={note} className={box} /> : <AsTyped className={box}>{body}</AsTyped>}
+      <CommentControls {...comment} />
     </TimelineEntry>
   );
 }

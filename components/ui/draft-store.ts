@@ -35,7 +35,7 @@ export class DraftStore {
   private readonly listeners = new Set<() => void>();
   private loaded?: Map<string, unknown>;
 
-  constructor(private readonly userId?: string) {
+  constructor(readonly userId?: string) {
     this.prefix = `${PREFIX}${userId}.`;
   }
 

@@ -8,6 +8,8 @@ type Once = <Outcome extends ActionOutcome>(
   send: (key: string) => Promise<Outcome>,
 ) => Promise<Outcome>;
 
+export const sendingKey = (draft: string): string => `sending ${draft}`;
+
 /** After these, the server may or may not have done it. */
 function isUnsure(outcome: ActionOutcome): boolean {
   const code = 'error' in outcome && (outcome.error as Failure).code;
@@ -22,11 +24,11 @@ export function useOnce(draft?: string): Once {
   const store = useDraftStore();
   const held = useRef<string>(undefined);
   function hold(key: string | undefined): void {
-    if (draft) store.set(`sending ${draft}`, key);
+    if (draft) store.set(sendingKey(draft), key);
     else held.current = key;
   }
   return async (send) => {
-    const earlier = draft ? (store.get(`sending ${draft}`) as string | undefined) : held.current;
+    const earlier = draft ? (store.get(sendingKey(draft)) as string | undefined) : held.current;
     const key = earlier ?? randomKey();
     hold(key);
     const outcome = await send(key);

@@ -1,4 +1,5 @@
 // Holds an event to the policy, whichever way it comes in.
+import { isCommentChange } from './comment-changes';
 import { decide, OFFLINE } from './decide';
 import { driverOf } from './identity';
 import type { LedgerReader, Run, Subject, WaypostEvent } from './model';
@@ -23,7 +24,8 @@ const SUBJECTS: readonly Subject[] = ['run', 'task', 'handoff', 'lesson'];
 const rejected = (reason: string): Admission => ({ status: 'rejected', reason });
 
 export function subjectOf(event: WaypostEvent): Subject {
-  if (event.type === 'comment.added' || event.type === 'subject.deleted') return event.data.subject;
+  if (event.type === 'comment.added' || event.type === 'subject.deleted' || isCommentChange(event))
+    return event.data.subject;
   const noun = event.type.slice(0, event.type.indexOf('.'));
   return noun === 'task' || noun === 'handoff' || noun === 'lesson' ? noun : 'run';
 }

@@ -301,6 +301,14 @@ export const POLICY: { [T in EventType]: Policy<T> } = {
       extra: exact('fromCheckpointId', 'artifactId'),
     },
   },
+  'comment.edited': {
+    writer: 'server',
+    fields: { ...text('body', 'note'), ...exact('subject', 'commentId', 'copyId') },
+  },
+  'comment.deleted': {
+    writer: 'server',
+    fields: exact('subject', 'commentId', 'copyId', 'earlierNoteId'),
+  },
   'subject.deleted': { writer: 'server', fields: exact('subject') },
 };
 

@@ -46,10 +46,24 @@ export function belongsTo({ approvalId, anchor }: Comment, approval: Approval): 
 /** Nothing for a plain note, which is for people: not every member may send an agent a message. */
 export function remarkOfComment(comment: Comment, { approvals }: Said): Remark | undefined {
   const { id, seq, by, body, anchor, via, toAgent: isMessage, heardAt } = comment;
+  if (comment.deletedAt) return undefined;
   const approval = aboutFiles(approvals).findLast((each) => belongsTo(comment, each));
   if (!approval && !isMessage && !(anchor && via === 'web')) return undefined;
   const place = placeOfComment(comment);
   return { from: 'commentIds', id, seq, by, body, place, approval, isMessage, heardAt };
+}
+
+/**
+ * A remark is given to an agent once, and a runner may have it before its receipt is here. An edit
+ * from then on would show people words that the agent never got.
+ */
+export function mayBeWithAgent(
+  comment: Comment,
+  { run, approvals }: { run?: Run; approvals: readonly Approval[] },
+): boolean {
+  const remark = run && remarkOfComment(comment, { approvals, comments: [] });
+  if (!remark) return false;
+  return !!remark.heardAt || (!isFinished(run) && remark.approval?.status !== 'open');
 }
 
 /** The comments that came with its answers, also with votes that an edit set aside. */

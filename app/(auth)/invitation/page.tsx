@@ -10,10 +10,14 @@ import {
 } from '@/components/settings/auth-parts';
 import { Button, ButtonLink } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
-import { findInvitation, type Invitation } from '@/lib/server/features/accounts/invitations';
+import {
+  findInvitation,
+  strandedAccount,
+  type Invitation,
+} from '@/lib/server/features/accounts/invitations';
 import { findUser } from '@/lib/server/features/accounts/users';
 import { currentUser } from '@/lib/server/http/auth/page';
-import { joinAsNewUser, joinAsSelf } from '../actions';
+import { joinAsNewUser, joinAsSelf, joinWithNewPassword } from '../actions';
 import { queryValue, type QueryProps } from '../query';
 
 export const metadata = { title: 'Invitation' };
@@ -45,9 +49,32 @@ async function WayIn({
   }
   if (await findUser(email)) {
     return (
-      <ButtonLink variant="primary" href={`/sign-in?${comeBack}`}>
-        Sign in to join
-      </ButtonLink>
+      <>
+        <ButtonLink variant="primary" href={`/sign-in?${comeBack}`}>
+          Sign in to join
+        </ButtonLink>
+        {(await strandedAccount(email)) ? (
+          <div className="flex flex-col gap-4 border-t pt-5">
+            <p className="text-muted">Forgot your password? Choose a new one.</p>
+            <Form
+              name="join.again"
+              action={joinWithNewPassword}
+              submitLabel="Set password and join"
+              layout="wide"
+              quiet
+            >
+              <input type="hidden" name="token" value={token} />
+              <AccountHint email={email} />
+              <NewPasswordField label="New password" />
+            </Form>
+          </div>
+        ) : (
+          <p className="text-xs text-muted">
+            Forgot your password? An admin of a project that you are in, or the server’s operator,
+            can give you a reset link. Then open this one again.
+          </p>
+        )}
+      </>
     );
   }
   return (

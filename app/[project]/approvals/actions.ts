@@ -5,6 +5,7 @@ import { answersSchema } from '@/lib/domain/model/asks';
 import * as v from '@/lib/domain/model/values';
 import { runDecision } from '@/lib/server/features/intake/decisions';
 import { projectAction } from '@/lib/server/http/auth/action';
+import { decideOrFail } from '../tasks/decide';
 
 export const answerAsk = projectAction(
   {
@@ -23,7 +24,7 @@ export const answerAsk = projectAction(
 export const tellAgent = projectAction(
   {
     permission: 'decide',
-    schema: z.object({ key: v.id, runId: v.id, body: v.text.trim().min(1) }),
+    schema: z.object({ runId: v.id, body: v.text.trim().min(1) }),
   },
-  (access) => runDecision(access, { type: 'run.tell', ...access.input }),
+  (access) => decideOrFail(access, { type: 'run.tell', key: access.requestId, ...access.input }),
 );

@@ -4,7 +4,10 @@ import type { PersonAccess } from '@/lib/server/features/accounts/access';
 import { runDecision } from '@/lib/server/features/intake/decisions';
 
 /** For a decision whose refusal, which names the winner, shows like any other error. */
-export async function decideOrFail(access: PersonAccess, command: UnkeyedCommand): Promise<void> {
+export async function decideOrFail(
+  access: PersonAccess,
+  command: UnkeyedCommand & { key?: string },
+): Promise<void> {
   const result = await runDecision(access, command);
   if (result.ok) return;
   const { code, message, hint } = result;

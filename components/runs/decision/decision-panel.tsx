@@ -190,7 +190,7 @@ export async function DecisionPanel({ view, approval }: Props): Promise<ReactNod
     isMine: userId === access.user.id,
   }));
   const lineComments = view.comments.filter(
-    ({ approvalId, anchor }) => anchor && approvalId === approval.id,
+    ({ approvalId, anchor, deletedAt }) => anchor && !deletedAt && approvalId === approval.id,
   );
 
   return (

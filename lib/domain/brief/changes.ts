@@ -1,5 +1,6 @@
 // What others did to an agent's work while it was at it. A brief leads with this, and a running
 // conversation is told of it.
+import { isCommentChange } from '../comment-changes';
 import { formatAgo } from '../format';
 import { creditOf, nameOf } from '../identity';
 import type { EventType, Run, Task, WaypostEvent } from '../model';
@@ -31,6 +32,8 @@ export const TASK_CHANGES: EventType[] = [
   'task.updated',
 ];
 
+export const COMMENT_CHANGES: EventType[] = ['comment.added', 'comment.edited', 'comment.deleted'];
+
 const TEXT_CHARS = 600;
 
 const who = (event: Heard): string => `${nameOf(creditOf(event))}, ${formatAgo(event.at)},`;
@@ -39,9 +42,21 @@ const who = (event: Heard): string => `${nameOf(creditOf(event))}, ${formatAgo(e
 const isOwn = (event: Heard, { name }: Reader): boolean =>
   !event.origin && event.actor.name === name;
 
+/** An agent may have acted on a comment, so it also hears of its edit or deletion. */
 export function commentChanges(events: readonly Heard[], reader: Reader, on: string): Change[] {
+  const latest = new Map<string, Heard>();
+  for (const event of events) if (isCommentChange(event)) latest.set(event.data.commentId, event);
   return events.flatMap((event) => {
+    if (isCommentChange(event)) {
+      if (latest.get(event.data.commentId) !== event || event.data.copyId) return [];
+      const did =
+        event.type === 'comment.edited'
+          ? `edited their comment on ${on}, which now says: ${oneLine(event.data.body, TEXT_CHARS)}`
+          : `deleted a comment of theirs on ${on}. If you read it, disregard it.`;
+      return { pos: event.pos, text: `${who(event)} ${did}` };
+    }
     if (event.type !== 'comment.added' || event.data.note || isOwn(event, reader)) return [];
+    if (latest.has(event.id)) return [];
     const { anchor, body } = event.data;
     const place = anchor ? `${anchor.path}:${anchor.line}` : on;
     return {

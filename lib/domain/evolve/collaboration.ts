@@ -1,11 +1,25 @@
+import { authorOf, copyAfter, wordsAfter, type CommentChange } from '../comment-changes';
 import { accountOf, creditOf } from '../identity';
-import type { Ledger, Task } from '../model';
+import type { Comment, Ledger, Task } from '../model';
 import type { collaborationEvents } from '../model/collaboration-events';
+import { getIn } from '../model/ledger';
 import { made, pick, via, type Reducers, type Sequenced } from './reducer';
 
 function updateTask(ledger: Ledger, event: Sequenced, change: (task: Task) => Partial<Task>): void {
   const task = ledger.get('task', event.stream);
   if (task) ledger.put('task', { ...task, ...change(task), updatedAt: event.at });
+}
+
+function reword(
+  ledger: Ledger,
+  change: CommentChange,
+  mark: Pick<Comment, 'editedAt' | 'deletedAt'>,
+): void {
+  const { stream, data } = change;
+  const comment = getIn(ledger, stream, 'comment', data.commentId);
+  if (comment) ledger.put('comment', { ...comment, ...wordsAfter(change), ...mark });
+  const copy = getIn(ledger, stream, 'checkpoint', data.copyId);
+  if (copy?.kind === 'note') ledger.put('checkpoint', { ...copy, ...copyAfter(change) });
 }
 
 export const collaborationReducers: Reducers<keyof typeof collaborationEvents> = {
@@ -98,6 +112,7 @@ export const collaborationReducers: Reducers<keyof typeof collaborationEvents> =
     ledger.put('comment', {
       ...pick(data, 'subject', 'body', 'note', 'anchor', 'approvalId', 'replyTo', 'extra'),
       ...made(event),
+      ...authorOf(event),
       via: via(event),
     });
     if (data.subject !== 'task') return;
@@ -105,6 +120,21 @@ export const collaborationReducers: Reducers<keyof typeof collaborationEvents> =
       commentCount: task.commentCount + 1,
       lastNoteId: data.note ? event.id : task.lastNoteId,
     }));
+  },
+
+  'comment.edited'(ledger, event) {
+    reword(ledger, event, { editedAt: event.at });
+  },
+
+  'comment.deleted'(ledger, event) {
+    const { commentId, earlierNoteId } = event.data;
+    reword(ledger, event, { deletedAt: event.at });
+    const task = ledger.get('task', event.stream);
+    if (task?.lastNoteId === commentId) ledger.put('task', { ...task, lastNoteId: earlierNoteId });
+    const run = ledger.get('run', event.stream);
+    if (run?.unheardIds?.includes(commentId)) {
+      ledger.put('run', { ...run, unheardIds: run.unheardIds.filter((id) => id !== commentId) });
+    }
   },
 
   'subject.deleted'(ledger, event) {

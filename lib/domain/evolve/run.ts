@@ -1,3 +1,4 @@
+import { authorOf } from '../comment-changes';
 import { accountOf, creditOf, driverOf } from '../identity';
 import type { EventType, Round, Run, RunStatus, Stage } from '../model';
 import { getIn, stageId, type Ledger } from '../model/ledger';
@@ -200,6 +201,8 @@ function addMessage(ledger: Ledger, event: Sequenced, body: string): void {
     body,
     via: via(event),
     toAgent: true,
+    // A retry's comment is part of a decision, and stays.
+    ...(event.type === 'run.told' && authorOf(event)),
   });
   // An archive's messages are history: whoever takes its run up must not be given them.
   if (run.source && !run.takenUp) return updateRun(ledger, event);

@@ -12,6 +12,13 @@ export const handoffWordsSchema = z.object({
   resumePrompt: v.text.optional(),
 });
 
+const commentChange = z.object({
+  subject: v.subjectSchema,
+  commentId: v.id,
+  /** On a run: the checkpoint that is a copy of this note on its task. */
+  copyId: v.id.optional(),
+});
+
 export const collaborationEvents = {
   'task.created': z.object({
     title: v.text.min(1),
@@ -80,6 +87,12 @@ export const collaborationEvents = {
     approvalId: v.id.optional(),
     replyTo: v.id.optional(),
     extra: v.extra.optional(),
+  }),
+  /** Both also take the old text out of the earlier events, wherever those are stored. */
+  'comment.edited': commentChange.extend({ body: v.text.min(1), note: v.noteSchema.optional() }),
+  'comment.deleted': commentChange.extend({
+    /** The task's latest note without this one. */
+    earlierNoteId: v.id.optional(),
   }),
   /** Purges the stream and leaves a tombstone. */
   'subject.deleted': z.object({ subject: v.subjectSchema }),

@@ -241,6 +241,11 @@ export const commentSchema = shared['comment.added'].extend({
   toAgent: z.literal(true).optional(),
   /** When it reached the agent. */
   heardAt: v.time.optional(),
+  /** The account that may edit and delete it. */
+  authorId: v.id.optional(),
+  editedAt: v.time.optional(),
+  /** Its place is kept, and its `body` says that it was deleted. */
+  deletedAt: v.time.optional(),
 });
 
 export const handoffSchema = shared['handoff.written'].omit({ wordless: true }).extend({

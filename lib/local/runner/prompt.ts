@@ -18,7 +18,7 @@ const FAILURE_CHARS = 8000;
 /** `WAYPOST_FEEDBACK`: the comment on the decision, then each remark with its path and line. */
 export function feedbackOf(approval: Approval, comments: readonly Comment[]): string {
   const remarks = comments
-    .filter((comment) => belongsTo(comment, approval))
+    .filter((comment) => belongsTo(comment, approval) && !comment.deletedAt)
     .map((comment) => [placeOfComment(comment), comment.body].filter(Boolean).join(': '));
   return [approval.decision?.comment, ...remarks].filter(Boolean).join('\n');
 }

@@ -1,5 +1,6 @@
 // What search can find in each kind of record.
 import { lastOfEach } from '@/lib/domain/collections';
+import { DELETED } from '@/lib/domain/comment-changes';
 import type { Note, Records, Subject } from '@/lib/domain/model';
 import { ownChangesOf, pathsIn } from '@/lib/domain/own-changes';
 import { cutAt, plainText } from '@/lib/domain/text';
@@ -94,9 +95,18 @@ const ENTRIES: { [K in Source]: (record: Records[K]) => Entry[] } = {
   lesson: ({ at, headline, why, applyWhere }) => [
     own('lesson', at, lines(headline, why, applyWhere)),
   ],
-  comment: ({ id, at, subject, body, note }) => [
-    { kind: note ? 'note' : 'comment', key: id, at, subject, text: lines(body, noteText(note)) },
-  ],
+  comment: ({ id, at, subject, body, note, deletedAt }) =>
+    deletedAt
+      ? []
+      : [
+          {
+            kind: note ? 'note' : 'comment',
+            key: id,
+            at,
+            subject,
+            text: lines(body, noteText(note)),
+          },
+        ],
   attempt({ id, turn, startedAt, input, output, calls = [], subagents = [] }) {
     if (turn === undefined) return [];
     const delegated = subagents.flatMap(({ prompt, answer }) => [prompt, answer]);
@@ -115,7 +125,8 @@ const ENTRIES: { [K in Source]: (record: Records[K]) => Entry[] } = {
     // The other kinds' messages are made by Waypost, and say nothing that the run does not.
     // Only where a conversation has no turns do its checkpoints have its prompts.
     const isPrompt = kind === 'turn' && !attemptId;
-    const written = note !== undefined || kind === 'manual' || kind === 'note' || isPrompt;
+    const isNote = kind === 'note' && message !== DELETED;
+    const written = note !== undefined || kind === 'manual' || isNote || isPrompt;
     const paths = kind === 'start' ? [] : pathsIn(ownChangesOf({ snapshot, git }));
     return [
       ...paths.map((path) => inRun('path', path, at, path)),

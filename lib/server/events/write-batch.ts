@@ -1,7 +1,9 @@
+import { isCommentChange } from '@/lib/domain/comment-changes';
 import type { LedgerReader, WaypostEvent } from '@/lib/domain/model';
 import { database, inProject, type Tx } from '../store/db';
 import type { Rows } from '../store/db/event-store';
 import type { Batch } from './batch';
+import { forgetOldWords } from './old-words';
 import { deleteDerived, derivedRows, releaseThinned } from './write-records';
 
 export interface Committed {
@@ -44,6 +46,9 @@ async function writeEvents(tx: Tx, projectId: string, batch: Batch): Promise<voi
   }
   // In turn: SQLite rolls back by itself on a full disk, and would then commit the other alone.
   await events.writeRows(tx, rowsOf(projectId, batch));
+  for (const { event } of batch.appended.values()) {
+    if (isCommentChange(event) && !event.superseded) await forgetOldWords(tx, projectId, event);
+  }
   await releaseThinned(tx, projectId, batch.ledger);
   await query('UPDATE "Project" SET "seq" = ? WHERE "id" = ?', [batch.seq, projectId], tx);
 }

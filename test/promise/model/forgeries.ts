@@ -111,6 +111,8 @@ export const EVENTS: Record<EventType, Forge> = {
   'lesson.decided': () => ({ accepted: true }),
   'lesson.applied': () => ({ path: 'p' }),
   'comment.added': ({ approvalId }) => ({ subject: 'run', body: 'b', approvalId }),
+  'comment.edited': ({ approvalId }) => ({ subject: 'run', commentId: approvalId, body: 'b' }),
+  'comment.deleted': ({ approvalId }) => ({ subject: 'run', commentId: approvalId }),
   'subject.deleted': ({ dice }) => ({ subject: dice.pick(['run', 'task']) }),
 };
 

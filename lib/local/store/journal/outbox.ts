@@ -1,4 +1,5 @@
 // The journal's side of sync: what is still to send, and taking in what the server says.
+import { isCommentChange, rewritten, type CommentChange } from '@/lib/domain/comment-changes';
 import { evolve } from '@/lib/domain/evolve';
 import type { Artifact, Checkpoint, WaypostEvent } from '@/lib/domain/model';
 import { MemoryLedger } from '@/lib/domain/model/ledger';
@@ -200,6 +201,7 @@ export class Outbox {
           this.erase(stream);
           continue;
         }
+        if (!superseded && isCommentChange(event)) this.forgetOldWords(event);
         if (this.holdsLater(stream, id, seq) || this.holdsPending(stream)) reordered.add(stream);
         const { lastInsertRowid } = this.tables.run(
           'INSERT INTO events (id, stream, own, state, seq, body) VALUES (?, ?, 0, ?, ?, ?)',
@@ -259,6 +261,20 @@ export class Outbox {
     const sql = `DELETE FROM events WHERE stream = ? AND NOT (? AND state = 'pending')`;
     this.tables.run(sql, stream, Number(keepUnsent));
     if (!keepUnsent) this.tables.run('DELETE FROM uploads WHERE stream = ?', stream);
+  }
+
+  private forgetOldWords(change: CommentChange): void {
+    const rows = this.tables.all<{ id: string; body: string }>(
+      'SELECT id, body FROM events WHERE stream = ? AND instr(body, ?)',
+      change.stream,
+      change.data.commentId,
+    );
+    for (const { id, body } of rows) {
+      const earlier = parseStored<WaypostEvent>(body);
+      const event = earlier && rewritten(earlier, change);
+      if (event)
+        this.tables.run('UPDATE events SET body = ? WHERE id = ?', JSON.stringify(event), id);
+    }
   }
 
   private mark(id: string, state: EventState, seq?: number, reason?: string): void {

@@ -1,5 +1,11 @@
 // Finds what changed under an agent. A hook asks at every prompt, so this loads little.
-import { commentChanges, TASK_CHANGES, taskChanges, type Change } from '@/lib/domain/brief/changes';
+import {
+  COMMENT_CHANGES,
+  commentChanges,
+  TASK_CHANGES,
+  taskChanges,
+  type Change,
+} from '@/lib/domain/brief/changes';
 import type { Run, Task } from '@/lib/domain/model';
 import { shortId } from '@/lib/domain/references';
 import { isClosed } from '@/lib/domain/tasks';
@@ -40,13 +46,13 @@ export function changesUnder(
   const ofTasks = [...new Map(tasks.map((one) => [one.id, one])).values()].flatMap((one) => {
     const events = journal.events({
       stream: one.id,
-      types: [...TASK_CHANGES, 'comment.added'],
+      types: [...TASK_CHANGES, ...COMMENT_CHANGES],
       lacks: 'note',
     });
     return taskChanges(one, events, reader);
   });
   const hasComments = own && journal.latest('comment', { stream: own.id });
-  const comments = hasComments ? journal.events({ stream: own.id, types: ['comment.added'] }) : [];
+  const comments = hasComments ? journal.events({ stream: own.id, types: COMMENT_CHANGES }) : [];
   const ofRun = commentChanges(comments, reader, `run ${shortId(own?.id ?? '')}`).reverse();
   return [...ofTasks, ...ofRun].sort((a, b) => Number(!a.stops) - Number(!b.stops));
 }

@@ -92,7 +92,7 @@ function comments(
     .flatMap((stream) =>
       journal.list('comment', {
         stream,
-        where: { note: null },
+        where: { note: null, deletedAt: null },
         order: 'newest',
         limit: COMMENTS_READ,
       }),

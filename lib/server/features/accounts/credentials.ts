@@ -1,7 +1,7 @@
 // Passwords: signing in with one, changing it, and having it reset.
 import { WaypostError } from '@/lib/domain/errors';
 import { db, transaction, type Tx } from '../../store/db';
-import { audit, personAuthor } from '../audit/record';
+import { audit, auditAccount, personAuthor } from '../audit/record';
 import { createLink, findLink, linkIsSpent, redeemLink } from './links';
 import { hashPassword, verifyPassword } from './passwords';
 import { endOtherSessions } from './sessions';
@@ -10,7 +10,10 @@ import { createUser, type User } from './users';
 
 async function userIdFor(guesser: Guesser, password: string): Promise<string | undefined> {
   const user = await db().user.findUnique({ where: { email: guesser.email } });
-  const isRight = await throttled(guesser, () => verifyPassword(password, user?.passwordHash));
+  const passwordHash = user?.passwordHash;
+  const isRight = await throttled({ ...guesser, passwordHash }, () =>
+    verifyPassword(password, passwordHash),
+  );
   return isRight ? user?.id : undefined;
 }
 
@@ -88,6 +91,8 @@ export async function resetPassword(secret: string, password: string): Promise<U
     const user = await redeemLink(tx, 'reset', secret);
     if (!user) throw linkIsSpent();
     await storePassword(tx, user.id, hash);
+    const summary = `Set a new password for ${user.email} with a reset link`;
+    await auditAccount(tx, user.id, personAuthor(user), 'member.password_set', summary);
     return user;
   });
 }

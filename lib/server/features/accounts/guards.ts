@@ -1,7 +1,7 @@
 // Stores a project's guards. Each linked machine keeps a copy, which its hooks enforce.
 import { WaypostError } from '@/lib/domain/errors';
 import { changesOf } from '@/lib/domain/form-changes';
-import { describeGuard, faultOfGuard } from '@/lib/domain/guards/check';
+import { describeGuard, faultOfGuard, GUARD_LISTS } from '@/lib/domain/guards/check';
 import type { Guard } from '@/lib/domain/model';
 import { LIMITS } from '@/lib/domain/model/limits';
 import { lockProject, transaction } from '../../store/db';
@@ -16,6 +16,12 @@ interface GuardChange {
 
 const wordsOf = (guard?: Guard): string | undefined => guard && describeGuard(guard).join('; ');
 
+function edited(stored: Guard, wanted: Guard, seen: Guard): Guard {
+  const guard = { ...stored, ...changesOf(stored, wanted, seen) };
+  for (const list of GUARD_LISTS) if (!guard[list]) delete guard[list];
+  return guard;
+}
+
 /** Changes one guard, so that two people's edits of different ones both hold. */
 export async function changeGuard(
   projectId: string,
@@ -29,7 +35,7 @@ export async function changeGuard(
     const all: Guard[] = JSON.parse((await tx.project.findUniqueOrThrow({ where })).guards);
     const current = all.find((guard) => guard.name === name);
     const isEdit = current && before && wanted;
-    const after = isEdit ? { ...current, ...changesOf(current, wanted, before) } : wanted;
+    const after = isEdit ? edited(current, wanted, before) : wanted;
     const fault = after && faultOfGuard(after);
     if (fault) throw new WaypostError('invalid', fault.cause, 'Nothing was changed.');
     const [was, is] = [wordsOf(current), wordsOf(after)];

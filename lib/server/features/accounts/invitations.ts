@@ -4,10 +4,11 @@ import type { Role } from '@/lib/domain/model';
 import { db, lockProject, transaction, type Tx } from '../../store/db';
 import { audit, personAuthor } from '../audit/record';
 import { settleApprovals } from '../intake/settle';
+import { storePassword } from './credentials';
 import { linkIsSpent } from './links';
 import { addMember } from './members';
 import { hashSecret, newSecret } from './secrets';
-import { createUser, type NewUser, type User } from './users';
+import { createUser, USER_FIELDS, type NewUser, type User } from './users';
 
 export interface Invitation {
   id: string;
@@ -106,16 +107,51 @@ export async function join(tx: Tx, { id, project, role }: Invitation, user: User
   await addMember(tx, { projectId: project.id, user, role }, personAuthor(user));
 }
 
-/** By the invited person's own account, or by a new one. A link never opens an existing account. */
+/**
+ * An account that is in no project, as after a removal, has no admin to reset its password. It opens
+ * nothing either, so an invitation may give it a new one as it would give one to a new account.
+ */
+export function strandedAccount(email: string, tx: Tx = db()): Promise<User | null> {
+  return tx.user.findFirst({
+    where: { email, isOwner: false, memberships: { none: {} }, identities: { none: {} } },
+    select: USER_FIELDS,
+  });
+}
+
+async function reopen(tx: Tx, { email, project }: Invitation, passwordHash: string): Promise<User> {
+  const user = await strandedAccount(email, tx);
+  if (!user) {
+    const hint = 'Sign in, or ask an admin of one of its projects for a reset link.';
+    throw new WaypostError(
+      'forbidden',
+      'This link cannot change the password of that account.',
+      hint,
+    );
+  }
+  await storePassword(tx, user.id, passwordHash);
+  const summary = `Set a new password for ${email} with an invitation`;
+  await audit(tx, project.id, personAuthor(user), 'member.password_set', summary);
+  return user;
+}
+
+/** By the invited person's own account, a new one, or a stranded one. A link opens no other. */
 export async function acceptInvitation(
   secret: string,
-  who: { user: User } | { newUser: Pick<NewUser, 'name' | 'passwordHash'> },
+  who:
+    | { user: User }
+    | { newUser: Pick<NewUser, 'name' | 'passwordHash'> }
+    | { newPasswordHash: string },
 ): Promise<{ user: User; slug: string }> {
   const { user, project } = await transaction(async (tx) => {
     const invitation = await findInvitation(secret, tx);
     if (!invitation) throw linkIsSpent();
     const { email, project } = invitation;
-    const user = 'user' in who ? who.user : await createUser(tx, { ...who.newUser, email });
+    const user =
+      'user' in who
+        ? who.user
+        : 'newUser' in who
+          ? await createUser(tx, { ...who.newUser, email })
+          : await reopen(tx, invitation, who.newPasswordHash);
     if (user.email !== email) {
       const hint = 'Sign out, then open the link again.';
       throw new WaypostError('forbidden', `This invitation is for ${email}.`, hint);

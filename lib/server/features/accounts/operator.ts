@@ -4,7 +4,7 @@ import { WaypostError } from '@/lib/domain/errors';
 import type { Role } from '@/lib/domain/model';
 import { serverConfig } from '../../config';
 import { db, transaction } from '../../store/db';
-import { audit, OPERATOR } from '../audit/record';
+import { auditAccount, OPERATOR } from '../audit/record';
 import { settleApprovals } from '../intake/settle';
 import { storePassword } from './credentials';
 import { createLink, signInLink } from './links';
@@ -80,7 +80,16 @@ export async function ensureUser(
     const { id } = existing ?? (await createUser(tx, { email }));
     const data = { name, isOwner: wanted.owner };
     const stored = await tx.user.update({ where: { id }, data, select: USER_FIELDS });
-    if (passwordHash) await storePassword(tx, id, passwordHash);
+    if (passwordHash) {
+      await storePassword(tx, id, passwordHash);
+      await auditAccount(
+        tx,
+        id,
+        OPERATOR,
+        'member.password_set',
+        `Set a new password for ${email}`,
+      );
+    }
     if (project) {
       const role = wanted.role ?? 'member';
       await addMember(tx, { projectId: project.id, user: stored, role }, OPERATOR);
@@ -104,16 +113,17 @@ export async function resetLink(email: string): Promise<string> {
   const user = await userNamed(email);
   const path = await transaction(async (tx) => {
     const summary = `Made a password reset link for ${user.email}`;
-    for (const { projectId } of await tx.membership.findMany({ where: { userId: user.id } })) {
-      await audit(tx, projectId, OPERATOR, 'member.password_reset', summary);
-    }
+    await auditAccount(tx, user.id, OPERATOR, 'member.password_reset', summary);
     return createLink(tx, 'reset', user.id);
   });
   return serverConfig().publicUrl + path;
 }
 
 export async function linkFor(email: string): Promise<string> {
-  return signInLink((await userNamed(email)).id);
+  const user = await userNamed(email);
+  const summary = `Made a sign-in link for ${user.email}`;
+  await transaction((tx) => auditAccount(tx, user.id, OPERATOR, 'member.sign_in_link', summary));
+  return signInLink(user.id);
 }
 
 export async function createToken(

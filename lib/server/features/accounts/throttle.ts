@@ -10,14 +10,17 @@ const WINDOW_MS = 15 * 60 * 1000;
 export interface Guesser {
   email: string;
   address: string;
+  /** Guesses count against one password, so whoever sets a new one is no longer locked out. */
+  passwordHash?: string | null;
 }
 
 /** Narrowest first: once one address is stopped, it adds nothing to the count of the account. */
-function counters({ email, address }: Guesser): { key: string; limit: number }[] {
+function counters({ email, address, passwordHash }: Guesser): { key: string; limit: number }[] {
+  const account = `${email} ${passwordHash ?? ''}`;
   return [
-    { key: hashSecret(`both ${email} ${address}`), limit: 10 },
+    { key: hashSecret(`both ${account} ${address}`), limit: 10 },
     { key: hashSecret(`address ${address}`), limit: 100 },
-    { key: hashSecret(`email ${email}`), limit: 50 },
+    { key: hashSecret(`email ${account}`), limit: 50 },
   ];
 }
 

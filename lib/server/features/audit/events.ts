@@ -111,6 +111,12 @@ export function auditEntryFor(event: WaypostEvent, ledger: LedgerReader): Entry 
       return event.data.accepted
         ? ['lesson.accepted', `Accepted lesson ${id}`]
         : ['lesson.rejected', `Rejected lesson ${id}`];
+    case 'comment.edited':
+    case 'comment.deleted': {
+      const did = event.type === 'comment.edited' ? 'Edited' : 'Deleted';
+      if (event.data.copyId) return undefined;
+      return [event.type, `${did} their comment on ${event.data.subject} ${id}`];
+    }
     case 'subject.deleted':
       return ['subject.deleted', `Deleted ${event.data.subject} ${id}`];
     default:

@@ -43,3 +43,16 @@ export async function audit(
     },
   });
 }
+
+/** For what happens to an account, which each of its projects should know. */
+export async function auditAccount(
+  tx: Tx,
+  userId: string,
+  by: Author,
+  action: AuditAction,
+  summary: string,
+): Promise<void> {
+  for (const { projectId } of await tx.membership.findMany({ where: { userId } })) {
+    await audit(tx, projectId, by, action, summary);
+  }
+}

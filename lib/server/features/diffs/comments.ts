@@ -1,6 +1,6 @@
 import { WaypostError } from '@/lib/domain/errors';
 import type { Anchor } from '@/lib/domain/model';
-import { arrivalOf, remarkOfComment } from '@/lib/domain/remarks';
+import { arrivalOf, mayBeWithAgent, remarkOfComment } from '@/lib/domain/remarks';
 import { getRecord, streamRecords } from '../../store/records/read';
 import type { PersonAccess } from '../accounts/access';
 import { recordFacts } from '../intake/facts';
@@ -22,13 +22,18 @@ export async function lineComments(projectId: string, runId: string): Promise<Li
     run.plan ? streamRecords(projectId, 'attempt', runId) : [],
   ]);
   return comments.flatMap((comment) => {
-    const { id, body, by, at, anchor, extra } = comment;
-    if (!anchor) return [];
+    const { id, body, by, at, anchor, extra, authorId, editedAt } = comment;
+    if (!anchor || comment.deletedAt) return [];
     const seen = { fromCheckpointId: textOf(extra?.fromCheckpointId), quote: textOf(extra?.quote) };
     const { id: artifactId, blob } = artifacts.find((each) => each.id === extra?.artifactId) ?? {};
     const remark = remarkOfComment(comment, { approvals, comments });
     const arrival = remark && arrivalOf(remark, { run, stages, attempts });
-    return [{ id, body, by, at, anchor, ...seen, artifactId, blob, arrival }];
+    const changing = {
+      authorId,
+      editedAt,
+      isWithAgent: mayBeWithAgent(comment, { run, approvals }),
+    };
+    return [{ id, body, by, at, anchor, ...seen, artifactId, blob, arrival, ...changing }];
   });
 }
 

@@ -37,7 +37,10 @@ export interface Changes {
   listings: string[];
 }
 
-export interface LineComment extends Pick<Comment, 'id' | 'body' | 'by' | 'at'> {
+export interface LineComment extends Pick<
+  Comment,
+  'id' | 'body' | 'by' | 'at' | 'authorId' | 'editedAt'
+> {
   anchor: NonNullable<Comment['anchor']>;
   /** The checkpoint that the old side showed, and the line's text at the time. */
   fromCheckpointId?: string;
@@ -46,6 +49,7 @@ export interface LineComment extends Pick<Comment, 'id' | 'body' | 'by' | 'at'> 
   artifactId?: string;
   blob?: string;
   arrival?: Arrival;
+  isWithAgent?: boolean;
 }
 
 export interface DiffSummary extends Omit<Changes, 'listings'> {
