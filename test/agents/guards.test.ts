@@ -202,7 +202,7 @@ it.each([
     { tool_name: 'mcp_prod_drop', mcp_context: { server_name: 'prod', tool_name: 'drop' } },
     'production',
   ],
-  ['cursor', 'beforeShellExecution', { command: 'git push -f' }, 'force-push'],
+  ['cursor', 'beforeShellExecution', { command: 'git push -f', cwd: 'gone' }, 'force-push'],
   [
     'cursor',
     'beforeMCPExecution',

@@ -1,6 +1,7 @@
 // The guard's hook. An agent waits for it before every tool call, so a call that meets no guard
 // loads little, and never opens the journal or the network.
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import { CLIENTS, clientNamed, type ClientName } from '@/lib/domain/clients';
 import { isWaypostError, messageOf } from '@/lib/domain/errors';
 import { guardMark } from '@/lib/domain/guards/hook-line';
@@ -76,8 +77,10 @@ async function check(
   { dir, isOfStage, onHold, onFault }: GuardOptions,
 ): Promise<HookReply> {
   const by = process.env.WAYPOST_AGENT || event.client;
-  const where = { dir, cwd: folderOf(event) };
-  const workspace = openWorkspace({ ...where, by, startSender, despiteBadSettings: true });
+  let cwd = resolve(folderOf(event));
+  // The agent may have removed the folder that it stands in.
+  while (!existsSync(cwd)) cwd = dirname(cwd);
+  const workspace = openWorkspace({ dir, cwd, by, startSender, despiteBadSettings: true });
   if (!isOfStage && isForAnother(workspace.root, event, installedFor)) return {};
   const { guards, problems, folders } = guardsInForce(workspace);
   if (guards.length > 0) onHold((error) => writeReply(event, cannotAsk(error)));
