@@ -1,4 +1,4 @@
-import { renameSync } from 'node:fs';
+import { renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { openWorkspace } from '@/lib/local/store/workspace/workspace';
@@ -46,6 +46,21 @@ describe('with no server', () => {
     expect(await authors(box, 'b ü.js')).toBe('---111------');
     box.commitAll('Write again');
     expect(await authors(box, 'b ü.js')).toBe('---111------');
+  });
+
+  test('follows a rename by a turn, and knows an undone turn, in a folder with no git', async () => {
+    const box = new AgentSandbox({ 'a.js': block('old') });
+    rmSync(box.path('.git'), { recursive: true, force: true });
+    await box.turn({ 'a.js': block('old') + block('first') });
+    const kept = box.read('a.js');
+    await box.turn({ 'a.js': block('old') + block('other') });
+    box.write({ 'a.js': kept });
+    expect(await authors(box, 'a.js')).toBe('---111');
+    await box.hook('claude', 'UserPromptSubmit', { prompt: 'Rename it' });
+    rmSync(box.path('a.js'));
+    box.write({ 'b.js': `${kept}export default first;\n` });
+    await box.hook('claude', 'Stop');
+    expect(await authors(box, 'b.js')).toBe('---1113');
   });
 
   test('credits a stage with neither a pulled commit nor a person’s fix before a resume', async () => {

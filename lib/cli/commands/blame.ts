@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
+import { groupBy } from '@/lib/domain/collections';
 import { shortId } from '@/lib/domain/references';
 import { oneLine, plainText } from '@/lib/domain/text';
 import { pageUrl, type Link } from '@/lib/local/store/workspace/link';
@@ -17,19 +18,19 @@ const approversOf = ({ approvedBy, byHash }: BlamedLine): string =>
 
 /** "Approved by", for each review that some of these lines were in. */
 function approvalLines(lines: BlamedLine[], link: Link | undefined, runId?: string): string[] {
-  const said = lines.flatMap((line) => {
-    if (!line.approvedIn) return [];
+  const each = new Map<string, BlamedLine>();
+  for (const line of lines)
+    if (line.approvedIn) each.set(line.approvedIn + line.approvedBy.join(), line);
+  return [...each.values()].map((line) => {
     const isElsewhere = link && line.approvedIn !== runId;
     const where = isElsewhere ? ` in ${pageUrl(link, `runs/${line.approvedIn}`)}` : '';
     return `Approved by ${approversOf(line)}${where}`;
   });
-  return [...new Set(said)];
 }
 
-function describeCheckpoint(saved: BlamedCheckpoint, { lines }: Blame, link?: Link): string {
-  const { id, runId, title, stage, agent, model, person, prompt, at, shortfall, url } = saved;
-  const own = lines.filter(({ checkpointId }) => checkpointId === id);
-  const approvals = approvalLines(own, link, runId);
+function describeCheckpoint(saved: BlamedCheckpoint, lines: BlamedLine[], link?: Link): string {
+  const { runId, title, stage, agent, model, person, prompt, at, shortfall, url } = saved;
+  const approvals = approvalLines(lines, link, runId);
   const details = [
     `${agent}${model ? ` (${model})` : ''} for ${person}, ${at.slice(0, 10)}`,
     prompt && `Prompt: ${prompt}`,
@@ -41,30 +42,26 @@ function describeCheckpoint(saved: BlamedCheckpoint, { lines }: Blame, link?: Li
   return [heading.filter(Boolean).join('  '), ...details].join('\n');
 }
 
-function describe(blame: Blame, link?: Link): string {
+function describe({ lines, checkpoints }: Blame, link?: Link): string {
   const { yellow, green, dim } = colours();
-  const { lines, checkpoints } = blame;
-  const stages = new Map(
-    checkpoints.map(({ id, stage = '' }) => [id, oneLine(stage, STAGE_CHARS)]),
+  const stages = checkpoints.map(({ stage = '' }) => oneLine(stage, STAGE_CHARS));
+  const stageWidth = Math.max(0, ...stages.map(({ length }) => length + 1));
+  const label = (run: string, stage = ''): string => `${run} ${stage.padEnd(stageWidth)}`;
+  const labels = new Map<string | null, string>(
+    checkpoints.map(({ id, runId }, at) => [id, label(yellow(shortId(runId)), stages[at])]),
   );
-  const stageWidth = Math.max(0, ...[...stages.values()].map(({ length }) => length));
+  labels.set(null, label(dim(NO_RUN.padEnd(8))));
   const numberWidth = String(lines.at(-1)?.line).length;
-  const rows = lines.map(({ line, text, runId, checkpointId, approvedIn }) =>
-    [
-      runId ? yellow(shortId(runId)) : dim(NO_RUN.padEnd(8)),
-      ...(stageWidth > 0 ? [(stages.get(checkpointId ?? '') ?? '').padEnd(stageWidth)] : []),
-      approvedIn ? green('✔') : ' ',
-      dim(String(line).padStart(numberWidth)),
-      plainText(text),
-    ].join(' '),
-  );
-  const others = approvalLines(
-    lines.filter(({ runId }) => !runId),
-    link,
-  );
+  const tick = green('✔');
+  const rows = lines.map(({ line, text, checkpointId, approvedIn }) => {
+    const number = dim(String(line).padStart(numberWidth));
+    return `${labels.get(checkpointId)}${approvedIn ? tick : ' '} ${number} ${plainText(text)}`;
+  });
+  const linesOf = groupBy(lines, ({ checkpointId }) => checkpointId ?? '');
+  const others = approvalLines(linesOf.get('') ?? [], link);
   return [
     rows.join('\n'),
-    ...checkpoints.map((saved) => describeCheckpoint(saved, blame, link)),
+    ...checkpoints.map((saved) => describeCheckpoint(saved, linesOf.get(saved.id) ?? [], link)),
     ...(others.length > 0 ? [[NO_RUN, ...others].join('\n  ')] : []),
   ].join('\n\n');
 }

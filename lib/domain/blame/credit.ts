@@ -57,29 +57,38 @@ function only(side: 'added' | 'removed', change: Change): string[] {
 
 class Judge {
   private readonly pieces = new Map<string, Piece>();
-  private readonly removals = new Map<Claim, string[]>();
+  /** For each line's text, the claims that took it out, oldest first. */
+  private readonly removers = new Map<string, Claim[]>();
 
   constructor(
     private readonly file: PresentFile,
     private readonly past: Past,
     /** Oldest first. */
     private readonly claims: Claim[],
-  ) {}
+  ) {
+    for (const claim of claims) {
+      const { writing, passages, lines } = claim;
+      const wasUndone =
+        writing.isOwn && lines.length === 0 && passages.some(({ added }) => added.some(isWorded));
+      for (const line of wasUndone ? [] : new Set(only('removed', passages)))
+        this.removers.set(line, [...(this.removers.get(line) ?? []), claim]);
+    }
+  }
 
   /** Those of the claim's lines that are the run's. */
   async upheld(claim: Claim): Promise<number[]> {
     const { file, past } = this;
-    const gone = this.goneSince(claim);
     const verdicts = new Map<string | undefined, Set<string> | undefined>();
     const upheld: number[] = [];
     for (const line of claim.lines) {
-      const [commit, text = ''] = [past.commitOf(line), file.lines[line]];
-      if (!verdicts.has(commit?.id))
-        verdicts.set(commit?.id, await this.copiesIn(commit, claim, gone));
+      const commit = past.commitOf(line);
+      if (!verdicts.has(commit?.id)) verdicts.set(commit?.id, await this.copiesIn(commit, claim));
       const copies = verdicts.get(commit?.id);
-      const isAgain =
-        copies?.has(text) || (gone.get(text) ?? Infinity) <= (commit?.seconds ?? 1e15);
-      if (copies && !(isAgain && file.isDistinct(text))) upheld.push(line);
+      if (!copies) continue;
+      const text = file.lines[line] ?? '';
+      const gone = file.isDistinct(text) ? this.goneAt(claim, text) : undefined;
+      const cameBack = gone !== undefined && (!commit || commit.seconds >= gone);
+      if (!cameBack && !(copies.has(text) && file.isDistinct(text))) upheld.push(line);
     }
     // A bracket goes with the lines that it came with.
     const hasWords = (lines: number[]): boolean =>
@@ -87,20 +96,17 @@ class Judge {
     return hasWords(upheld) || !hasWords(claim.lines) ? upheld : [];
   }
 
-  /** The lines that were seen to go from the same files afterwards, and when. */
-  private goneSince(claim: Claim): Map<string, number> {
-    const gone = new Map<string, number>();
-    for (const later of this.claims.slice(this.claims.indexOf(claim) + 1)) {
-      const { run, writing, passages, lines } = later;
-      if (run.owner !== claim.run.owner || writing.branch !== claim.writing.branch) continue;
-      const wasUndone =
-        writing.isOwn && lines.length === 0 && passages.some(({ added }) => added.some(isWorded));
-      if (wasUndone) continue;
-      const removed = this.removals.get(later) ?? only('removed', passages);
-      this.removals.set(later, removed);
-      for (const line of removed) if (!gone.has(line)) gone.set(line, secondsOf(writing.to));
-    }
-    return gone;
+  /** When the line was first seen to go from the same files afterwards, if it was. */
+  private goneAt(claim: Claim, line: string): number | undefined {
+    const remover = this.removers
+      .get(line)
+      ?.find(
+        (later) =>
+          later.run.owner === claim.run.owner &&
+          later.writing.branch === claim.writing.branch &&
+          this.claims.indexOf(later) > this.claims.indexOf(claim),
+      );
+    return remover && secondsOf(remover.writing.to);
   }
 
   private piece(name: string, change: () => Change): Piece {
@@ -115,10 +121,10 @@ class Judge {
    */
   private async copiesIn(
     commit: LineCommit | undefined,
-    { run, writing, passages }: Claim,
-    gone: ReadonlyMap<string, number>,
+    claim: Claim,
   ): Promise<Set<string> | undefined> {
     const { file, past } = this;
+    const { run, writing, passages } = claim;
     if (commit && run.commits.includes(commit.id)) return new Set();
     if (commit && commit.seconds < secondsOf(writing.to)) return undefined;
     if (commit && (await past.isForeignTo(run, commit))) return undefined;
@@ -134,7 +140,7 @@ class Judge {
     const carrier = this.piece(commit?.id ?? '', () => log[at]?.change ?? uncommitted());
     const lasting = passages.map(({ removed, added }) => ({
       removed,
-      added: added.filter((line) => !gone.has(line) || !isWorded(line)),
+      added: added.filter((line) => !isWorded(line) || this.goneAt(claim, line) === undefined),
     }));
     const work = pieceOf(lasting, 'work');
     const before = earlier.map(({ id, change }) => this.piece(id, () => change));
@@ -187,16 +193,17 @@ export function approveLines(
   file: PresentFile,
   runs: readonly RunStory[],
   credits: readonly (Credit | undefined)[],
-  hashes: readonly string[],
+  isContent: (hash: string) => boolean,
 ): (LineApproval | undefined)[] {
   const approvals: (LineApproval | undefined)[] = file.lines.map(() => undefined);
   const all = runs.flatMap((run) => run.approved.map((diff) => ({ ...diff, run })));
   for (const approval of all) {
     for (const line of approval.passages.flatMap((passage) => file.find(passage))) {
-      const [known, author] = [approvals[line], credits[line]?.run];
+      const known = approvals[line];
+      const author = credits[line]?.run;
       if (!known || (approval.run === author && known.run !== author)) approvals[line] = approval;
     }
   }
-  const byHash = all.find(({ hash }) => hash && hashes.includes(hash));
+  const byHash = all.find(({ hash }) => hash && isContent(hash));
   return approvals.map((approval, line) => approval ?? (credits[line] && byHash));
 }

@@ -1,6 +1,5 @@
 // A change as the few lines around it, and where those stand in a file that has moved on since.
-import { groupBy } from '../collections';
-import { diffLines, splitLines } from '../diff/lines';
+import { diffLines } from '../diff/lines';
 import type { Passage } from '../model/blame';
 
 const CONTEXT = 3;
@@ -8,7 +7,7 @@ const EDGE = '\n';
 
 /** Git may convert line ends on the way into a commit, so they never count. */
 export const bareLines = (text: string): string[] =>
-  splitLines(text).map((line) => line.replace(/\r?\n$/, ''));
+  text ? text.replace(/\r?\n$/, '').split(/\r?\n/) : [];
 
 /** Unlike a blank line or a bracket, it can say something of who wrote it. */
 export const isWorded = (line: string): boolean => /[\w\x80-\uffff]/.test(line);
@@ -33,15 +32,18 @@ interface Stretch {
 
 export class PresentFile {
   private readonly framed: string[];
-  private readonly places: Map<string, number[]>;
+  /** Where each worded line stands, or -1 if the file has it several times. */
+  private readonly places = new Map<string, number>();
 
   constructor(readonly lines: readonly string[]) {
-    const framed = (this.framed = [EDGE, ...lines, EDGE]);
-    this.places = groupBy(framed.keys(), (at) => framed[at] ?? '');
+    this.framed = [EDGE, ...lines, EDGE];
+    this.framed.forEach((line, at) => {
+      if (isWorded(line)) this.places.set(line, this.places.has(line) ? -1 : at);
+    });
   }
 
   isDistinct(line: string): boolean {
-    return isWorded(line) && this.places.get(line)?.length === 1;
+    return (this.places.get(line) ?? -1) >= 0;
   }
 
   /**
@@ -49,9 +51,10 @@ export class PresentFile {
    * times is found only by its neighbours. `foreign` lines were in the passage but are not its author's.
    */
   find({ above, added, below }: Passage, foreign?: ReadonlySet<string>): number[] {
+    if (added.length === 0) return [];
     const all = [...above, ...added, ...below];
     const [first, last] = [above.length, above.length + added.length];
-    const isForeign = (line = ''): boolean => isWorded(line) && !!foreign?.has(line);
+    const isForeign = (line = ''): boolean => !!foreign?.has(line) && isWorded(line);
     const found = new Map<number, number>();
     for (const { start, end, shift } of this.stretchesOf(all)) {
       const isWhole = start < first && end > last && !added.some(isForeign);
@@ -85,16 +88,16 @@ export class PresentFile {
   /** Longest first. */
   private stretchesOf(all: string[]): Stretch[] {
     const stretches: Stretch[] = [];
-    for (const [at, line] of all.entries()) {
-      if (!this.isDistinct(line)) continue;
-      const place = this.places.get(line)?.[0] ?? 0;
-      const latest = stretches.at(-1);
-      if (latest?.shift !== place - at || latest.end <= at)
-        stretches.push(this.around(all, at, place));
+    for (let at = 0; at < all.length; at++) {
+      const place = this.places.get(all[at] ?? '') ?? -1;
+      if (place < 0) continue;
+      const stretch = this.around(all, at, place);
+      stretches.push(stretch);
+      at = stretch.end - 1;
     }
     if (stretches.length > 0) return stretches.sort((a, b) => b.end - b.start - (a.end - a.start));
-    const whole = (this.places.get(all[0] ?? '') ?? [])
-      .map((place) => this.around(all, 0, place))
+    const whole = this.framed
+      .flatMap((line, place) => (line === all[0] ? this.around(all, 0, place) : []))
       .filter(({ end }) => end === all.length);
     return whole.length === 1 ? whole : [];
   }

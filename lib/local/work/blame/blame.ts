@@ -114,12 +114,14 @@ export async function blameFile(workspace: Workspace, path: string, only?: numbe
   const past = new FilePast(workspace, path);
   const told = await gather(workspace, past);
   const credits = await creditLines(file, told.runs, past);
-  const hashes = [content, asCommitted(content.toString())].map((form) => sha256(form));
-  const approvals = approveLines(file, told.runs, credits, hashes);
+  const isContent = (hash: string): boolean =>
+    hash === sha256(content) || hash === sha256(asCommitted(content.toString()));
+  const approvals = approveLines(file, told.runs, credits, isContent);
 
   const checkpoints = new Map<string, BlamedCheckpoint>();
   const lines = (only ? [only - 1] : [...file.lines.keys()]).map((at): BlamedLine => {
-    const [{ run, writing } = {}, approval] = [credits[at], approvals[at]];
+    const { run, writing } = credits[at] ?? {};
+    const approval = approvals[at];
     if (run && writing && !checkpoints.has(writing.checkpointId)) {
       const { id: runId, title, person, shortfall } = run;
       const attempt = run.attempts.find(({ id }) => id === writing.attemptId);

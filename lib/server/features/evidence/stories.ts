@@ -121,9 +121,12 @@ export async function findStories(project: Project, request: BlameRequest): Prom
       approvals: approvals.get(run.id) ?? [],
     };
     const key = sha256(setting + JSON.stringify(history));
-    const findings = await remembered.get(key, () => examine(projectId, history, asked));
-    const isWhole = findings.writings.every(({ passages }) => passages);
-    if (!isWhole || JSON.stringify(findings).length > REMEMBERED_CHARS) remembered.forget(key);
+    const findings = await remembered.get(key, async () => {
+      const fresh = await examine(projectId, history, asked);
+      const isWhole = fresh.writings.every(({ passages }) => passages);
+      if (!isWhole || JSON.stringify(fresh).length > REMEMBERED_CHARS) remembered.forget(key);
+      return fresh;
+    });
     examined.push({ ...findings, history });
   }
   const attemptIds = attemptIdsOf(examined.flatMap(({ writings }) => writings));
