@@ -84,6 +84,10 @@ test('an edit made while the runner is away outlives a kill, and passes the chec
   expect(readdirSync(box.root).filter((name) => name.includes('plan'))).toEqual(['plan.md']);
 
   expect(await run.verify()).toMatchObject([{ path: 'plan.md', state: 'approved' }]);
+  // The reviewers' lines are approved, and no run's.
+  const { lines } = await box.json(['blame', 'plan.md']);
+  expect(lines.map((line: any) => line.runId)).toEqual([run.runId, null, null]);
+  expect(lines.map((line: any) => line.approvedBy.length)).toEqual([2, 2, 2]);
   box.write({ 'plan.md': '\uFEFFone\r\ntwo\r\n' });
   expect(await run.verify()).toMatchObject([{ path: 'plan.md', state: 'changed' }]);
 });
