@@ -45,9 +45,10 @@ export function workers(laptops: Laptop[], server: Server, oracle: Oracle, dice:
     const { run, ledger, runner } = laptop;
     if (!run) return;
     if (runner) {
-      const leaves = runner === state.runner && run.openApprovalIds.length > 0;
+      // A person's runner leaves a pause too, under `--no-wait` or when its time is up.
+      const leaves = run.openApprovalIds.length > 0 && (runner === state.runner || dice.chance(80));
       if (runner === state.runner && !leaves) return;
-      // It has left at a pause, or a person has resumed the run.
+      // Either way, the worker no longer carries the run.
       [state.runner, state.note] = [undefined, state.note && { spent: state.note.spent }];
       if (leaves) laptop.record('run.paused', { reason: 'approval' });
       return leaves ? laptop.kill() : undefined;
