@@ -174,8 +174,9 @@ test("a task's page leads with the latest note, and a person reassigns a silent 
   await expect(note.getByRole('definition')).toHaveText(['review', 'docs', 'merge it']);
   await expect(page.getByRole('list', { name: 'Timeline' }).getByRole('listitem')).toHaveText([
     /added the task/,
+    /developer \(via Demo Developer\) claimed it/,
     /developer \(via Demo Developer\) left a note/,
-    /started the session/,
+    /developer \(via Demo Developer\) started the session/,
     /wrote the handoff Rate limits/,
     /Demo Admin left a note/,
   ]);

@@ -6,23 +6,27 @@ import { Card } from '@/components/ui/card';
 import { EmptyState } from '@/components/ui/empty-state';
 import { Link } from '@/components/ui/link';
 import { isAsk } from '@/lib/domain/asks';
-import type { Checkpoint } from '@/lib/domain/model';
+import type { Approval, Checkpoint, Comment } from '@/lib/domain/model';
+import { inOrder, placeOfRecord, placeOfReview, type Place } from '@/lib/domain/order';
 import { plural } from '@/lib/domain/text';
 import { RunCommentForm } from './comment-form';
 import { ApprovalEntry, AskEntry, CheckpointEntry, CommentEntry, MessageEntry } from './entries';
 
 const SHOWN = 50;
 
-interface Listed {
+export interface Listed extends Place {
   id: string;
-  seq: number;
   node: ReactNode;
 }
 
-/** These checkpoints with the run's decisions and notes, in the server's order. */
+/** These checkpoints with the run's decisions and notes, oldest first. */
 export function entriesOf(view: RunView, checkpoints: readonly Checkpoint[]): Listed[] {
-  const entry = ({ id, seq }: Omit<Listed, 'node'>, node: ReactNode): Listed => ({ id, seq, node });
-  return [
+  const entry = (record: Checkpoint | Comment | Approval, node: ReactNode): Listed => {
+    const { id, stream, seq, at } = record;
+    if (!('votes' in record)) return { id, node, ...placeOfRecord(record) };
+    return { id, node, ...(isAsk(record) ? { stream, seq, at } : placeOfReview(record)) };
+  };
+  const entries = [
     ...checkpoints.map((record) =>
       entry(record, <CheckpointEntry view={view} checkpoint={record} />),
     ),
@@ -46,7 +50,8 @@ export function entriesOf(view: RunView, checkpoints: readonly Checkpoint[]): Li
         ),
       ),
     ),
-  ].sort((a, b) => a.seq - b.seq);
+  ];
+  return inOrder(entries, (listed) => listed);
 }
 
 interface EntryListProps {

@@ -1,10 +1,9 @@
 import type { ReactNode } from 'react';
-import { LineTally, StatusIcon, visibleName } from '@/components/diff/file-marks';
+import { LinesInAll, LineTally, StatusIcon, visibleName } from '@/components/diff/file-marks';
 import { hashOf } from '@/components/diff/target';
 import { changesHref } from '@/components/runs/links';
 import type { RunView } from '@/components/runs/run-view';
 import { Link } from '@/components/ui/link';
-import { sumLines } from '@/lib/domain/diff/lines';
 import { plural } from '@/lib/domain/text';
 import { totalChanges } from '@/lib/server/features/diffs/total';
 import { DiffFold } from './diff-fold';
@@ -29,7 +28,8 @@ export async function TotalChanges({
     <>
       <div className="flex flex-col gap-1.5 px-4 pt-3 pb-1">
         <h2 className="flex items-center gap-2 text-xs text-muted">
-          {plural(files.length, 'file')} changed in all <LineTally {...sumLines(files)} />
+          {plural(files.length, 'file')} changed in all{' '}
+          <LinesInAll files={files} recorded={total.recorded} />
         </h2>
         <ul aria-label="Changed files" className="grid gap-x-8 gap-y-1.5 md:grid-cols-2">
           {files.slice(0, FILES_LISTED).map((file) => (

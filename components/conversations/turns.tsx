@@ -1,10 +1,11 @@
 import type { ReactNode } from 'react';
-import { entriesOf, EntryList } from '@/components/checkpoints/activity';
+import { entriesOf, EntryList, type Listed } from '@/components/checkpoints/activity';
 import { RunCommentForm } from '@/components/checkpoints/comment-form';
 import { StepEntry } from '@/components/checkpoints/entries';
 import type { RunView } from '@/components/runs/run-view';
 import { Card } from '@/components/ui/card';
 import type { Checkpoint } from '@/lib/domain/model';
+import { inOrder } from '@/lib/domain/order';
 import { turnStories, type TurnStory } from '@/lib/domain/turn-story';
 import { isTurn } from '@/lib/domain/turns';
 import { TURNS_AT_ONCE, type Stretch } from '@/lib/server/features/queries/conversations';
@@ -37,15 +38,20 @@ function itemsOf(view: RunView, stretch: Stretch, linked: Linked): TurnItem[] {
   const { fromSeq, toSeq = Infinity, attempts, checkpoints } = stretch;
   const stories = turnStories(attempts, checkpoints);
   const folded = new Set(stories.flatMap(savesOf));
-  const entries = [
+  const listed: Listed[] = [
     ...entriesOf(
       view,
       checkpoints.filter((one) => !folded.has(one)).map((one) => placed(one, stories)),
     ),
     ...attempts
       .filter((attempt) => !isTurn(attempt))
-      .map((step) => ({ id: step.id, seq: step.seq, node: <StepEntry view={view} step={step} /> })),
-  ].sort((a, b) => a.seq - b.seq);
+      .map((step) => ({
+        ...step,
+        at: step.startedAt,
+        node: <StepEntry view={view} step={step} />,
+      })),
+  ];
+  const entries = inOrder(listed, (entry) => entry);
   const between = (from: number, to: number): ReactNode => {
     const some = entries.filter(({ seq }) => seq > from && seq < to);
     return some.length > 0 && <EntryList entries={some} linked={linked.id} />;

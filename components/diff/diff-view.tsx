@@ -3,7 +3,6 @@ import { ListTree } from 'lucide-react';
 import { useDeferredValue, useMemo, useRef, useState, type ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import { Input } from '@/components/ui/field';
-import { sumLines } from '@/lib/domain/diff/lines';
 import { describeArrived } from '@/lib/domain/own-changes';
 import { plural } from '@/lib/domain/text';
 import type { ChangedFile, DiffSummary, LineComment } from '@/lib/server/features/diffs/types';
@@ -11,7 +10,7 @@ import { ArrivedFiles } from './arrived-files';
 import { CommentCard, DraftsElsewhere } from './comments';
 import { DiffNotices } from './diff-notices';
 import { FileCard } from './file-card';
-import { LineTally } from './file-marks';
+import { LinesInAll } from './file-marks';
 import { FileTree } from './file-tree';
 import { placeComments, type DocumentsAbove } from './review';
 import type { Layout } from './rows';
@@ -126,7 +125,7 @@ export function DiffView(props: Props): ReactNode {
           {words && `${matching.length} of `}
           {plural((words ? summary.files : own).length, 'file')} changed
         </span>
-        <LineTally {...sumLines(words ? summary.files : own)} />
+        <LinesInAll files={words ? summary.files : own} recorded={summary.recorded} />
         {arrived.length > 0 && !words && (
           <span className="text-muted">and {describeArrived(arrived.length)}</span>
         )}

@@ -3,6 +3,7 @@ import { EyeOff, SquareArrowRight, SquareDot, SquareMinus, SquarePlus } from 'lu
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import type { LineCounts } from '@/lib/domain/diff/lines';
+import { totalLines, type CountedFile } from '@/lib/domain/diff/totals';
 import { spellOutHidden } from '@/lib/domain/diff/visible';
 import type { ChangedFile } from '@/lib/server/features/diffs/types';
 
@@ -38,6 +39,25 @@ export function LineTally({ linesAdded = 0, linesRemoved = 0 }: Partial<LineCoun
         <span className="text-danger">−{linesRemoved.toLocaleString('en-US')}</span>
       )}
     </span>
+  );
+}
+
+/** The lines of several files, as their checkpoint and the terminal count them. */
+export function LinesInAll({
+  files,
+  recorded,
+}: {
+  files: CountedFile[];
+  recorded?: Partial<LineCounts>;
+}): ReactNode {
+  const { remark, ...lines } = totalLines(files, recorded);
+  return (
+    <>
+      <LineTally {...lines} />
+      {remark && lines.linesAdded + lines.linesRemoved > 0 && (
+        <span className="text-xs text-muted">({remark})</span>
+      )}
+    </>
   );
 }
 

@@ -24,11 +24,19 @@ export interface HandoffTarget {
 interface AnswerProps extends HandoffTarget {
   /** Counts from 0. */
   question: number;
-  /** The answer that stands. */
+  /** Someone has answered, so the box waits behind a button. */
+  isAnswered: boolean;
+  /** The reader's own answer. */
   answer?: string;
 }
 
-export function AnswerForm({ project, handoffId, question, answer }: AnswerProps): ReactNode {
+export function AnswerForm({
+  project,
+  handoffId,
+  question,
+  isAnswered,
+  answer,
+}: AnswerProps): ReactNode {
   const form = { name: 'handoff.answer', about: `${handoffId} ${question}` };
   const [editing, setEditing] = useState(false);
   // A teammate's answer that arrives meanwhile must not take the box away.
@@ -40,7 +48,7 @@ export function AnswerForm({ project, handoffId, question, answer }: AnswerProps
   };
   return (
     <div ref={place} tabIndex={-1} className="outline-none">
-      {answer === undefined || editing || hasDraft ? (
+      {!isAnswered || editing || hasDraft ? (
         <TextForm
           label={`Answer to question ${question + 1}`}
           submitLabel="Answer"
@@ -53,11 +61,12 @@ export function AnswerForm({ project, handoffId, question, answer }: AnswerProps
           action={answerQuestion.bind(null, project)}
           input={(text) => ({ handoffId, question, answer: text })}
           onDone={close}
-          onCancel={answer === undefined ? undefined : close}
+          onCancel={isAnswered ? close : undefined}
         />
       ) : (
         <Button size="sm" onClick={() => setEditing(true)}>
-          Change<span className="sr-only"> the reply to Q{question + 1}</span>
+          {answer === undefined ? 'Add your own' : 'Change yours'}
+          <span className="sr-only"> for Q{question + 1}</span>
         </Button>
       )}
     </div>

@@ -5,6 +5,7 @@ import { Status, type StatusName } from '@/components/ui/status';
 import { Tabs } from '@/components/ui/tabs';
 import { Time } from '@/components/ui/time';
 import { countUnanswered } from '@/lib/domain/handoff/answers';
+import { HEADER_CHARS } from '@/lib/domain/handoff/outline';
 import { nameOf } from '@/lib/domain/identity';
 import type { Handoff } from '@/lib/domain/model';
 import { oneLine, plural } from '@/lib/domain/text';
@@ -19,7 +20,10 @@ const LOOKS = new Map<string, [StatusName, string?]>([
 
 /** The author's own word, which may be any text. */
 export function HandoffStatus({ status, pill }: { status: string; pill?: boolean }): ReactNode {
-  const [look, label] = LOOKS.get(status) ?? ['todo', oneLine(status, pill ? 40 : 16)];
+  const [look, label] = LOOKS.get(status) ?? [
+    'todo',
+    oneLine(status, pill ? HEADER_CHARS.status : 16),
+  ];
   return <Status status={look} label={label} pill={pill} />;
 }
 

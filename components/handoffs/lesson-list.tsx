@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { AsTyped } from '@/components/ui/as-typed';
 import { Badge } from '@/components/ui/badge';
 import { Code } from '@/components/ui/code';
 import { Status } from '@/components/ui/status';
@@ -51,17 +52,11 @@ export function LessonList({ project, lessons, mayWrite }: LessonListProps): Rea
               {personal && <Badge tone="accent">Personal</Badge>}
             </div>
             {/* Not as Markdown, which can hide text: a person accepts exactly what agents will read. */}
-            <div className="wrap-anywhere">
-              <p>{headline}</p>
-              {why && (
-                <p>
-                  <b className="font-medium">Why:</b> {why}
-                </p>
-              )}
+            <div>
+              <AsTyped>{headline}</AsTyped>
+              {why && <AsTyped lead={<b className="font-medium">Why: </b>}>{why}</AsTyped>}
               {applyWhere && (
-                <p>
-                  <b className="font-medium">Apply where:</b> {applyWhere}
-                </p>
+                <AsTyped lead={<b className="font-medium">Apply where: </b>}>{applyWhere}</AsTyped>
               )}
             </div>
             <Fate lesson={lesson} />

@@ -10,8 +10,10 @@ import { Time } from '@/components/ui/time';
 import { describeVerdict } from '@/lib/domain/handoff/check-pointer';
 import type { PointerState, PointerVerdict } from '@/lib/domain/handoff/check-pointer';
 import { formatPointer } from '@/lib/domain/handoff/pointers';
+import { nameOf } from '@/lib/domain/identity';
 import type { Handoff } from '@/lib/domain/model';
 import type { PointerFiles } from '@/lib/server/features/diffs/pointers';
+import { Beside } from './handoff-text';
 
 const LOOKS: Record<PointerState, [LucideIcon, Tone, string]> = {
   unchanged: [CircleCheck, 'success', 'Unchanged'],
@@ -41,7 +43,7 @@ function ComparedWith({
   files: PointerFiles;
 }): ReactNode {
   if (!written?.listing) return 'The files of this handoff are not on the server.';
-  if (!later) return 'No later snapshot has arrived to compare with.';
+  if (!later) return 'Not checked: there is no later work on this to compare with.';
   const run = runHref(project, later.stream);
   return (
     <>
@@ -51,8 +53,8 @@ function ComparedWith({
         className="link"
       >
         the latest snapshot
-      </Link>
-      , from <Time at={later.at} />.
+      </Link>{' '}
+      of this work, saved by {nameOf(later.by)} <Time at={later.at} />.
     </>
   );
 }
@@ -63,9 +65,16 @@ interface PointerListProps {
   files: PointerFiles;
   /** For the first pointers. A longer list is checked one at a time, on each pointer's page. */
   verdicts: PointerVerdict[];
+  beside?: string;
 }
 
-export function PointerList({ project, handoff, files, verdicts }: PointerListProps): ReactNode {
+export function PointerList({
+  project,
+  handoff,
+  files,
+  verdicts,
+  beside,
+}: PointerListProps): ReactNode {
   if (handoff.pointers.length === 0) return null;
   return (
     <Card
@@ -74,6 +83,7 @@ export function PointerList({ project, handoff, files, verdicts }: PointerListPr
       aria-label="File pointers"
       description={<ComparedWith project={project} files={files} />}
     >
+      <Beside text={beside} />
       <ul className="divide-y">
         {handoff.pointers.map((pointer, index) => {
           const verdict = verdicts[index];

@@ -36,7 +36,7 @@ export const HIT_KINDS = {
 export type Hit = SearchHit;
 
 export function hitHref(project: string, { kind, id, subject, stream, snippet }: Hit): string {
-  if (subject === 'lesson') return `/${project}/handoffs/lessons#${stream}`;
+  if (subject === 'lesson') return `/${project}/handoffs/lessons?lesson=${stream}#${stream}`;
   if (subject !== 'run') return `/${project}/${subject}s/${stream}${id === stream ? '' : `#${id}`}`;
   const run = runHref(project, stream);
   if (kind === 'artifact') return artifactHref(run, id);

@@ -32,8 +32,14 @@ function Row({ project, task }: { project: string; task: Listed }): ReactNode {
         {claim && <p className="truncate">{holderOf(claim)}</p>}
         {claim && !isClosed(task) && (
           <p className="text-muted">
-            claimed <Time at={claim.at} />, last contact{' '}
-            {lastSeenAt ? <Time at={lastSeenAt} /> : 'none'}
+            {claim.assigned ? 'assigned' : 'claimed'} <Time at={claim.at} />,{' '}
+            {lastSeenAt ? (
+              <>
+                last contact <Time at={lastSeenAt} />
+              </>
+            ) : (
+              'no contact yet'
+            )}
           </p>
         )}
       </div>

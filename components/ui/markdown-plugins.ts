@@ -6,9 +6,12 @@ import remarkGfm from 'remark-gfm';
 interface Node {
   type: string;
   value?: string;
+  align?: unknown[];
   children?: Node[];
   position?: { start: { offset?: number }; end: { offset?: number } };
 }
+
+const MAX_COLUMNS = 30;
 
 type Transform = (root: Node, file: { value: unknown }) => void;
 
@@ -61,9 +64,22 @@ function showDefinitions(): Transform {
   });
 }
 
+/** A `|` in a cell makes its row longer than the head, and the end of such a row would be dropped. */
+function keepCells(): Transform {
+  return replacing((node) => {
+    if (node.type !== 'table') return node;
+    const rows = node.children ?? [];
+    const length = rows.reduce((most, row) => Math.max(most, row.children?.length ?? 0), 0);
+    // Every row is padded to the longest, so a vast one makes the rows keep their own lengths.
+    const align = Array.from({ length }, (_, column) => node.align?.[column] ?? null);
+    return { ...node, align: length > MAX_COLUMNS ? undefined : align };
+  });
+}
+
 /** One `~` begins a home folder far more often than it strikes words out. */
 export const REMARK_PLUGINS: Options['remarkPlugins'] = [
   [remarkGfm, { singleTilde: false }],
   keepNames,
+  keepCells,
   showDefinitions,
 ];

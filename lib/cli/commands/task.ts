@@ -7,7 +7,13 @@ import { CLOSED_TASK_STATUSES, isClosed, OPEN_TASK_STATUSES } from '@/lib/domain
 import { oneLine } from '@/lib/domain/text';
 import { resolveReference } from '@/lib/local/store/workspace/references';
 import { commentOnTask } from '@/lib/local/work/tasks/notes';
-import { addTask, claimState, taskDetail, updateTask } from '@/lib/local/work/tasks/tasks';
+import {
+  addTask,
+  claimState,
+  taskDetail,
+  timelineOf,
+  updateTask,
+} from '@/lib/local/work/tasks/tasks';
 import type { TaskFields } from '@/lib/local/work/tasks/tasks';
 import { describeClaim, describeTask } from '../sessions/describe-task';
 import { pullLatest, resolveOrPull } from '../sessions/latest';
@@ -129,8 +135,9 @@ export function register(program: Command): void {
     action(async (context, reference: string) => {
       await pullLatest(context);
       const { workspace } = context;
-      const detail = taskDetail(workspace, resolveReference(workspace, 'task', reference));
-      context.result(detail, () => describeTask(detail));
+      const task = resolveReference(workspace, 'task', reference);
+      const detail = taskDetail(workspace, task);
+      context.result(detail, () => describeTask(detail, timelineOf(workspace, task)));
     }),
   );
 

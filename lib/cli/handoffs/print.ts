@@ -1,9 +1,10 @@
 import { formatAgo } from '@/lib/domain/format';
-import { countUnanswered, latestAnswers, resumePromptOf } from '@/lib/domain/handoff/answers';
+import { countUnanswered, resumePromptOf, standingAnswers } from '@/lib/domain/handoff/answers';
 import { describeVerdict, type PointerState } from '@/lib/domain/handoff/check-pointer';
 import { formatPointer } from '@/lib/domain/handoff/pointers';
 import { nameOf } from '@/lib/domain/identity';
 import type { Comment, Handoff, Lesson } from '@/lib/domain/model';
+import { oldestFirst } from '@/lib/domain/order';
 import { shortId } from '@/lib/domain/references';
 import { oneLine, plainText } from '@/lib/domain/text';
 import { pageUrl } from '@/lib/local/store/workspace/link';
@@ -21,7 +22,7 @@ export function handoffJson({ stream: _, seq: _seq, by, at, ...handoff }: Handof
 export function howToAccept(context: Context, lesson: Lesson): string {
   const { link } = context.workspace;
   return link && lesson.authority === 'server'
-    ? pageUrl(link, 'handoffs/lessons')
+    ? pageUrl(link, `handoffs/lessons?lesson=${shortId(lesson.id)}`)
     : `waypost lesson accept ${shortId(lesson.id)}`;
 }
 
@@ -75,17 +76,12 @@ export function describeHandoff(handoff: Handoff, comments: Comment[]): string {
     `${bold(oneLine(`${by} ${what}`, 160))} ${dim(formatAgo(at))}${text && `\n${quoted(text)}`}`;
   const { pickedUp, questions } = handoff;
   const review = [
-    ...latestAnswers(handoff).flatMap((given, index) =>
-      given
-        ? said(
-            nameOf(given.by),
-            given.at,
-            `answered Q${index + 1}: ${questions[index]}`,
-            given.answer,
-          )
-        : [],
-    ),
-    ...comments.map(({ by, at, body }) => said(nameOf(by), at, 'commented', body)),
+    ...standingAnswers(handoff)
+      .flat()
+      .map(({ by, at, question, answer }) =>
+        said(nameOf(by), at, `answered Q${question + 1}: ${questions[question]}`, answer),
+      ),
+    ...oldestFirst(comments).map(({ by, at, body }) => said(nameOf(by), at, 'commented', body)),
     ...(pickedUp ? [said(nameOf(pickedUp.by), pickedUp.at, 'picked it up', '')] : []),
   ];
   return [plainText(handoff.markdown).trimEnd(), review.join('\n')].filter(Boolean).join('\n\n');

@@ -170,12 +170,10 @@ function shippingTable({ commits, pullRequests }: RunDetail): string {
 
 export function formatRun(run: ShownRun, options: ShowOptions): string {
   const paint = colours();
-  const notes = run.checkpoints
-    .filter(({ kind }) => kind === 'note')
-    .map(
-      ({ message, by, at }) =>
-        `${paint.dim(`Note by ${oneLine(nameOf(by))}, ${formatAgo(at)}:`)} ${plainText(message)}`,
-    );
+  const notes = run.notes.map(({ text, on, by, at }) => {
+    const head = `${on ? `Comment on ${on}` : 'Note'} by ${nameOf(by)}, ${formatAgo(at)}:`;
+    return `${paint.dim(oneLine(head))} ${plainText(text).replaceAll('\n', '\n  ')}`;
+  });
   const parts = [
     [
       `${icon(shownStatus(run), paint)} ${paint.bold(oneLine(run.title, 200))}`,

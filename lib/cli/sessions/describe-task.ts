@@ -1,6 +1,7 @@
 import { formatAgo } from '@/lib/domain/format';
 import { holderOf, nameOf } from '@/lib/domain/identity';
 import { shortId } from '@/lib/domain/references';
+import { agentOf, type TaskEntry } from '@/lib/domain/evolve/task-history';
 import { oneLine, plainText } from '@/lib/domain/text';
 import type { ClaimState, TaskDetail } from '@/lib/local/work/tasks/tasks';
 import { colours, table } from '../terminal';
@@ -12,7 +13,8 @@ export function describeClaim({
   lastContactAt,
   confirmed,
 }: ClaimState): string {
-  const times = `claimed ${formatAgo(claimedAt)}, last contact ${formatAgo(lastContactAt)}`;
+  const contact = lastContactAt ? `last contact ${formatAgo(lastContactAt)}` : 'no contact yet';
+  const times = `claimed ${formatAgo(claimedAt)}, ${contact}`;
   return `${holderOf({ holder, account })} (${times}${confirmed ? '' : ', not confirmed'})`;
 }
 
@@ -21,35 +23,27 @@ export function quoted(text: string): string {
   return plainText(text).replace(/^/gm, '  ');
 }
 
-function timeline({ comments, runs, handoffs }: TaskDetail): string[] {
-  const { dim } = colours();
-  return [
-    ...comments.map(({ at, by, account, body }) => ({
-      at,
-      head: nameOf({ name: by, account }),
-      body,
-    })),
-    ...runs.map(({ startedAt: at, id, name, agent, status }) => ({
-      at,
-      head: `Run ${name ?? shortId(id)} by ${agent}: ${status}`,
-      body: '',
-    })),
-    ...handoffs.map(({ at, id, title }) => ({
-      at,
-      head: `Handoff ${shortId(id)}: ${title}`,
-      body: '',
-    })),
-  ]
-    .sort((a, b) => Date.parse(a.at) - Date.parse(b.at))
-    .map(
-      ({ at, head, body }) =>
-        `${oneLine(head)} ${dim(formatAgo(at))}${body && `\n${quoted(body)}`}`,
-    );
+function describeEntry({ kind, record }: TaskEntry): string {
+  const line = (head: string, at: string): string =>
+    `${oneLine(head)} ${colours().dim(formatAgo(at))}`;
+  switch (kind) {
+    case 'change':
+      return line(`${nameOf(record.by)} ${record.words}`, record.at);
+    case 'comment':
+      return `${line(nameOf(record.by), record.at)}\n${quoted(record.body)}`;
+    case 'run':
+      return line(
+        `Run ${record.name ?? shortId(record.id)} by ${agentOf(record)}: ${record.status}`,
+        record.startedAt,
+      );
+    case 'handoff':
+      return line(`Handoff ${shortId(record.id)}: ${record.title}`, record.at);
+  }
 }
 
-export function describeTask(task: TaskDetail): string {
+export function describeTask(task: TaskDetail, timeline: TaskEntry[]): string {
   const { bold } = colours();
-  const note = task.comments.findLast((comment) => comment.note)?.note;
+  const note = task.latestNote;
   const facts = [
     ['Status', task.status],
     ['Claimed by', task.claim ? describeClaim(task.claim) : 'nobody'],
@@ -58,7 +52,7 @@ export function describeTask(task: TaskDetail): string {
   return [
     `${bold(oneLine(task.title))}  ${shortId(task.id)}\n${table(facts)}`,
     task.body && quoted(task.body),
-    timeline(task).join('\n'),
+    timeline.map(describeEntry).join('\n'),
   ]
     .filter(Boolean)
     .join('\n\n');

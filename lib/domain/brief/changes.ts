@@ -25,13 +25,6 @@ export interface Reader {
   run?: Pick<Run, 'seq' | 'taskId' | 'agent'>;
 }
 
-export const TASK_CHANGES: EventType[] = [
-  'task.created',
-  'task.claimed',
-  'task.released',
-  'task.updated',
-];
-
 export const COMMENT_CHANGES: EventType[] = ['comment.added', 'comment.edited', 'comment.deleted'];
 
 const TEXT_CHARS = 600;

@@ -124,6 +124,7 @@ export const approvalReducers: Reducers<Extract<EventType, `approval.${string}`>
       decision: {
         ...answer(event),
         choice,
+        seq: event.seq,
         ...pick(event.data, 'answers', 'bypass', 'counted'),
         ...(backTo && { backTo }),
         ...(isWithoutServer(ledger, event, approval) && {

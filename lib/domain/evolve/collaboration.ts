@@ -3,6 +3,7 @@ import { accountOf, creditOf } from '../identity';
 import type { Comment, Ledger, Task } from '../model';
 import type { collaborationEvents } from '../model/collaboration-events';
 import { getIn } from '../model/ledger';
+import { goesBefore, placeOfRecord } from '../order';
 import { made, pick, via, type Reducers, type Sequenced } from './reducer';
 
 function updateTask(ledger: Ledger, event: Sequenced, change: (task: Task) => Partial<Task>): void {
@@ -20,6 +21,12 @@ function reword(
   if (comment) ledger.put('comment', { ...comment, ...wordsAfter(change), ...mark });
   const copy = getIn(ledger, stream, 'checkpoint', data.copyId);
   if (copy?.kind === 'note') ledger.put('checkpoint', { ...copy, ...copyAfter(change) });
+}
+
+function isLatestNote(ledger: Ledger, { lastNoteId }: Task, id: string): boolean {
+  const note = ledger.get('comment', id);
+  const standing = lastNoteId && ledger.get('comment', lastNoteId);
+  return !note || !standing || !goesBefore(placeOfRecord(note), placeOfRecord(standing));
 }
 
 export const collaborationReducers: Reducers<keyof typeof collaborationEvents> = {
@@ -42,6 +49,7 @@ export const collaborationReducers: Reducers<keyof typeof collaborationEvents> =
       claim: {
         ...pick(event.data, 'holder', 'owner'),
         account: accountOf(event),
+        ...(event.data.reassigned && event.data.holder !== event.actor.name && { assigned: true }),
         eventId: event.id,
         at: event.at,
       },
@@ -71,7 +79,8 @@ export const collaborationReducers: Reducers<keyof typeof collaborationEvents> =
     const { stream, data, at } = event;
     const handoff = ledger.get('handoff', stream);
     if (!handoff) return;
-    const answer = { ...pick(data, 'question', 'answer'), by: creditOf(event), at };
+    const userId = via(event) === 'web' ? event.origin?.userId : undefined;
+    const answer = { ...pick(data, 'question', 'answer'), by: creditOf(event), at, userId };
     ledger.put('handoff', { ...handoff, answers: [...handoff.answers, answer] });
   },
 
@@ -118,7 +127,7 @@ export const collaborationReducers: Reducers<keyof typeof collaborationEvents> =
     if (data.subject !== 'task') return;
     updateTask(ledger, event, (task) => ({
       commentCount: task.commentCount + 1,
-      lastNoteId: data.note ? event.id : task.lastNoteId,
+      lastNoteId: data.note && isLatestNote(ledger, task, event.id) ? event.id : task.lastNoteId,
     }));
   },
 

@@ -66,12 +66,12 @@ function readEntries(lines: readonly Line[]): Entry[] {
  * A section's entries, each on one line: bullets, numbered lines or table rows, or else its
  * paragraphs. Beside a list, a paragraph is commentary unless it asks something.
  */
-export function listItems(lines: readonly Line[]): string[] {
+export function listItems(lines: readonly Line[], join = unwrap): string[] {
   const entries = readEntries(lines);
   const hasList = entries.some((entry) => entry.marked);
   return entries
     .filter((entry) => entry.marked || !hasList || /[?？]\s*$/.test(entry.text))
-    .map((entry) => unwrap(entry.text))
+    .map((entry) => join(entry.text))
     .filter((text) => !saysNothing(text));
 }
 

@@ -78,3 +78,8 @@ export function unwrap(text: string): string {
     .filter(Boolean)
     .join(' ');
 }
+
+/** The same, but it keeps a break that is meant: two spaces, and then an indented line. */
+export function unwrapSoftly(text: string): string {
+  return text.split('  \n    ').map(unwrap).filter(Boolean).join('\n');
+}

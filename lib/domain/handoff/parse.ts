@@ -6,7 +6,15 @@ import { readDates } from './dates';
 import { readHeaderFields, splitFrontMatter, type Fields } from './front-matter';
 import { listItems, openItems, saysNothing, withoutQuestionNumber } from './items';
 import { parseProposedLessons, type LessonText } from './lessons';
-import { isFence, joinLines, normalizeText, scanLines, unwrap, type Line } from './lines';
+import {
+  isFence,
+  joinLines,
+  normalizeText,
+  scanLines,
+  unwrap,
+  unwrapSoftly,
+  type Line,
+} from './lines';
 import { formatPointer, pointersInItem, pointersInText } from './pointers';
 import { splitSections, type Section, type SectionRole } from './sections';
 
@@ -172,7 +180,7 @@ export function parseHandoff(text: string, path = ''): ParsedHandoff {
     state: known(joinLines(linesOf('state'))),
     pointers: readPointers(linesOf('pointers'), body),
     decisions: itemsOf('decisions'),
-    questions: openItems(itemsOf('questions'))
+    questions: openItems(listItems(linesOf('questions'), unwrapSoftly).slice(0, MAX_ITEMS))
       .map(withoutQuestionNumber)
       .filter((question) => !saysNothing(question)),
     nextActions: actions.length > 0 ? actions : todos,

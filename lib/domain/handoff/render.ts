@@ -29,8 +29,22 @@ function prose(text: string | undefined): string {
   return lines.join('\n');
 }
 
-function list(items: string[], marker: (number: number) => string = () => '-'): string {
-  return items.map((item, index) => `${marker(index + 1)} ${unwrap(item)}`).join('\n');
+/** An item's lines, unless one of them would be read as a fence, a rule, a comment or a lesson. */
+function withBreaks(item: string): string {
+  const lines = normalizeText(item)
+    .split('\n')
+    .map((line) => line.trim())
+    .filter(Boolean);
+  const isMarkup = lines.slice(1).some((line) => /^(```|~~~|<!--|[-=*_|: ]+$)|\[LEARN/i.test(line));
+  return lines.join(isMarkup ? ' ' : '  \n    ');
+}
+
+function list(
+  items: string[],
+  marker: (number: number) => string = () => '-',
+  join = unwrap,
+): string {
+  return items.map((item, index) => `${marker(index + 1)} ${join(item)}`).join('\n');
 }
 
 /** It names only what the handoff has. */
@@ -60,7 +74,7 @@ export function renderHandoff(content: HandoffContent): string {
     ['Where I am (one paragraph)', prose(content.state)],
     ['File pointers', list(pointers)],
     ['Recent decisions', list(content.decisions)],
-    ['Open questions', list(content.questions, (number) => `- **Q${number}** —`)],
+    ['Open questions', list(content.questions, (number) => `- **Q${number}** —`, withBreaks)],
     ['Next 1–3 actions', list(content.nextActions, (number) => `${number}.`)],
     ...optional(
       'Open to-dos',

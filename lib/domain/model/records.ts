@@ -204,6 +204,8 @@ export const approvalSchema = runEvents['approval.requested'].extend({
   decision: answerSchema
     .extend({
       choice: v.choiceSchema,
+      /** The position of the event that decided it. */
+      seq: v.count.optional(),
       answers: answersSchema.optional(),
       bypass: z.boolean().optional(),
       /** The earlier stage that a request for changes went to. */
@@ -226,6 +228,8 @@ export const taskSchema = shared['task.created'].extend({
       holder: v.name,
       owner: v.name.optional(),
       account: v.name.optional(),
+      /** Given by someone else, so that it is no sign of its holder. */
+      assigned: z.literal(true).optional(),
       at: v.time,
     })
     .optional(),
@@ -250,7 +254,16 @@ export const commentSchema = shared['comment.added'].extend({
 
 export const handoffSchema = shared['handoff.written'].omit({ wordless: true }).extend({
   ...made,
-  answers: z.array(z.object({ question: v.count, answer: v.text, by: v.creditSchema, at: v.time })),
+  answers: z.array(
+    z.object({
+      question: v.count,
+      answer: v.text,
+      by: v.creditSchema,
+      at: v.time,
+      /** Set for an answer given on the web. */
+      userId: z.string().optional(),
+    }),
+  ),
   pickedUp: z.object({ by: v.creditSchema, at: v.time }).optional(),
 });
 

@@ -8,6 +8,7 @@ import { personOf } from '@/lib/domain/identity';
 import { markdownWords, tableSection } from '@/lib/domain/markdown-text';
 import type { Approval, Gate, Run } from '@/lib/domain/model';
 import { summarizeNote } from '@/lib/domain/note';
+import { oldestFirst } from '@/lib/domain/order';
 import { ownChangesOf } from '@/lib/domain/own-changes';
 import { costOf, describeCost, hasCost } from '@/lib/domain/prices';
 import { redact, redactDeep, type Known } from '@/lib/domain/redact';
@@ -85,7 +86,7 @@ export async function runAsMarkdown(workspace: Workspace, run: Run): Promise<str
       checkpoints.flatMap((checkpoint) => ownChangesOf(checkpoint)?.changes ?? []),
       ({ path }) => path,
     );
-  const note = checkpoints.findLast((checkpoint) => checkpoint.note)?.note;
+  const note = oldestFirst(checkpoints).findLast((checkpoint) => checkpoint.note)?.note;
 
   const facts = [
     `**${story && run.status === 'running' ? ACTIVITY_WORDS[story.activity] : run.status}**`,

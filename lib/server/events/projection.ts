@@ -24,11 +24,11 @@ const FROM_ANYONE: readonly string[] = [
 ];
 
 function showsPresence(event: Sequenced, kind: Kind, record: Records[Kind]): boolean {
-  if (event.origin?.via !== 'token') return event.type === 'task.claimed';
-  if (kind === 'run') return !('source' in record) && !FROM_ANYONE.includes(event.type);
+  const isToken = event.origin?.via === 'token';
+  if (kind === 'run') return isToken && !('source' in record) && !FROM_ANYONE.includes(event.type);
   if (kind !== 'task') return false;
   const { claim } = record as Records['task'];
-  return claim?.eventId === event.id || claim?.holder === event.actor.name;
+  return (claim?.eventId === event.id && !claim.assigned) || claim?.holder === event.actor.name;
 }
 
 /** What a series of events does to the stored records, held in memory until it is written. */

@@ -2,7 +2,7 @@ import type { Metadata } from 'next';
 import { cache, type ReactNode } from 'react';
 import { DeleteHandoff, HandoffCommentForm, PickUp } from '@/components/handoffs/handoff-forms';
 import { HandoffStatus } from '@/components/handoffs/handoff-list';
-import { HandoffText } from '@/components/handoffs/handoff-text';
+import { Beside, HandoffText } from '@/components/handoffs/handoff-text';
 import { LessonList } from '@/components/handoffs/lesson-list';
 import { PointerList } from '@/components/handoffs/pointer-list';
 import { Questions } from '@/components/handoffs/questions';
@@ -21,6 +21,7 @@ import { Notice } from '@/components/ui/notice';
 import { Page, PageHeader } from '@/components/ui/page-header';
 import { Time } from '@/components/ui/time';
 import { resumePromptOf } from '@/lib/domain/handoff/answers';
+import { HEADER_CHARS, outlineOf, type Outline } from '@/lib/domain/handoff/outline';
 import { nameOf } from '@/lib/domain/identity';
 import type { Handoff, Run, Task } from '@/lib/domain/model';
 import { shortId } from '@/lib/domain/references';
@@ -45,11 +46,13 @@ function About({
   handoff,
   run,
   task,
+  fields,
 }: {
   project: string;
   handoff: Handoff;
   run?: Run;
   task?: Task;
+  fields: Outline['fields'];
 }): ReactNode {
   const { status, by, at, branch, path, automatic } = handoff;
   const link = (href: string, text: string): ReactNode => (
@@ -70,7 +73,12 @@ function About({
     Run: run && link(runHref(project, run.id), titleOf(run, 60)),
     File: path,
   };
-  return <Facts facts={facts} />;
+  // The file's own keys must not replace what the server knows.
+  const written = fields.map(([key, value]) => {
+    const name = key.replace(/^./, (first) => first.toUpperCase()).replaceAll('-', ' ');
+    return [name in facts ? `${name}, as written` : name, value];
+  });
+  return <Facts facts={{ ...facts, ...Object.fromEntries(written) }} />;
 }
 
 export default async function HandoffPage(props: Props): Promise<ReactNode> {
@@ -88,11 +96,12 @@ export default async function HandoffPage(props: Props): Promise<ReactNode> {
   const target = { project, handoffId: handoff.id };
   const { pickedUp } = handoff;
   const prompt = resumePromptOf(handoff);
+  const { fields, prose, beside } = outlineOf(handoff, lessons);
 
   return (
     <Page>
       <PageHeader
-        title={oneLine(handoff.title, 300) || 'Handoff'}
+        title={oneLine(handoff.title, HEADER_CHARS.title) || 'Handoff'}
         crumbs={[
           { label: 'Handoffs', href: `/${project}/handoffs` },
           { label: shortId(handoff.id) },
@@ -105,7 +114,7 @@ export default async function HandoffPage(props: Props): Promise<ReactNode> {
           </>
         }
       />
-      <About project={project} handoff={handoff} run={run} task={task} />
+      <About project={project} handoff={handoff} run={run} task={task} fields={fields} />
       {pickedUp && (
         <Notice tone="success" role="status">
           Picked up by {nameOf(pickedUp.by)} <Time at={pickedUp.at} />.
@@ -113,12 +122,16 @@ export default async function HandoffPage(props: Props): Promise<ReactNode> {
       )}
       <div className="grid items-start gap-5 lg:grid-cols-[minmax(0,1fr)_22rem] lg:grid-rows-[auto_1fr]">
         <div className="flex min-w-0 flex-col gap-5">
-          <Questions project={project} handoff={handoff} mayWrite={mayWrite} />
+          <Questions
+            project={project}
+            handoff={handoff}
+            beside={beside.questions}
+            userId={mayWrite ? access.user.id : undefined}
+          />
           <HandoffText
             href={`/${project}/handoffs/${handoff.id}`}
-            handoff={handoff}
-            hasLessons={lessons.length > 0}
-            source={query.view === 'source'}
+            prose={prose}
+            source={query.view === 'source' ? handoff.markdown : undefined}
           />
         </div>
         <div className="flex min-w-0 flex-col gap-5 lg:row-span-2">
@@ -127,13 +140,21 @@ export default async function HandoffPage(props: Props): Promise<ReactNode> {
               <CommandLine command={`waypost handoff pick-up ${shortId(handoff.id)}`} />
             </Card>
           )}
-          <PointerList project={project} handoff={handoff} files={files} verdicts={verdicts} />
+          <PointerList
+            project={project}
+            handoff={handoff}
+            files={files}
+            verdicts={verdicts}
+            beside={beside.pointers}
+          />
           {lessons.length > 0 && (
             <Card flush title="Lessons">
               <LessonList project={project} lessons={lessons} mayWrite={mayWrite} />
+              <Beside text={beside.lessons} className="border-t px-4 py-3" />
             </Card>
           )}
           <Card title="Resume prompt" description="Paste it into the next session.">
+            <Beside text={beside.resume} className="mb-3" />
             <CodeBlock>{prompt}</CodeBlock>
           </Card>
         </div>

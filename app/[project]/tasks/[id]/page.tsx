@@ -55,12 +55,12 @@ function LatestNote({ comment }: { comment: Comment | undefined }): ReactNode {
 
 function ClaimFacts({ task: { claim, lastSeenAt } }: { task: SeenTask }): ReactNode {
   if (!claim) return <p className="text-muted">Nobody has claimed it.</p>;
-  const contact = lastSeenAt ? <Time at={lastSeenAt} /> : 'none yet';
+  const contact = lastSeenAt ? <Time at={lastSeenAt} /> : 'None yet';
   return (
     <Facts
       facts={{
         'Held by': holderOf(claim),
-        Claimed: <Time at={claim.at} />,
+        [claim.assigned ? 'Assigned' : 'Claimed']: <Time at={claim.at} />,
         'Last contact': contact,
       }}
     />
@@ -88,7 +88,7 @@ export default async function TaskPage(props: Props): Promise<ReactNode> {
   return (
     <Page>
       <PageHeader
-        title={oneLine(task.title, 500)}
+        title={oneLine(task.title)}
         crumbs={[
           { label: 'Tasks', href: `/${project}/tasks` },
           { label: task.ref ?? shortId(task.id) },

@@ -2,13 +2,12 @@
 import {
   COMMENT_CHANGES,
   commentChanges,
-  TASK_CHANGES,
   taskChanges,
   type Change,
 } from '@/lib/domain/brief/changes';
 import type { Run, Task } from '@/lib/domain/model';
 import { shortId } from '@/lib/domain/references';
-import { isClosed } from '@/lib/domain/tasks';
+import { isClosed, TASK_CHANGES } from '@/lib/domain/tasks';
 import type { Workspace } from '../../store/workspace/workspace';
 import { claimedTasks } from '../claimed-tasks';
 

@@ -5,14 +5,14 @@ import { isAsk, PAUSE_KINDS, TEAM_ASK_KINDS } from '@/lib/domain/asks';
 import type { Brief, BriefFacts, BriefFormat, BriefLists } from '@/lib/domain/brief/brief';
 import type { Change } from '@/lib/domain/brief/changes';
 import { fitBrief } from '@/lib/domain/brief/fit';
-import { latestAnswers } from '@/lib/domain/handoff/answers';
+import { standingAnswers } from '@/lib/domain/handoff/answers';
 import { listItems } from '@/lib/domain/handoff/items';
 import { scanLines } from '@/lib/domain/handoff/lines';
 import { formatPointer } from '@/lib/domain/handoff/pointers';
 import { splitSections } from '@/lib/domain/handoff/sections';
 import { holderOf, nameOf } from '@/lib/domain/identity';
 import type { Approval, Handoff, Run, Task } from '@/lib/domain/model';
-import { isCopyOf } from '@/lib/domain/note';
+import { inOrder, placeOfRecord, placeOfReview } from '@/lib/domain/order';
 import { redactDeep } from '@/lib/domain/redact';
 import { shortId } from '@/lib/domain/references';
 import { OPEN_TASK_STATUSES } from '@/lib/domain/tasks';
@@ -25,14 +25,7 @@ import { knownSecrets } from '../../system/secrets';
 import { vouchedFor } from '../runs/remarks';
 import { currentSession } from '../sessions/join';
 import { readProgress } from '../sessions/progress';
-import {
-  lastNotes,
-  noteRow,
-  NOTES_READ,
-  runFacts,
-  runNoteRow,
-  withNotes,
-} from '../sessions/run-facts';
+import { noteRow, NOTES_READ, notesOfWork, runFacts, withNotes } from '../sessions/run-facts';
 import { handoffWithLocalWords, turnsOf } from '../sessions/turn-words';
 import { updateView } from '../sessions/view';
 import { arrivedFor } from './arrived';
@@ -100,12 +93,13 @@ function comments(
     .flatMap((comment) => vouchedFor(workspace, [comment]))
     // A run's own agent gets a new message by itself, from a hook, a tool or its prompt.
     .filter(({ id }) => !isForItsAgent || !run?.unheardIds?.includes(id))
-    .map(({ by, subject, anchor, toAgent, body, at }) => {
+    .map((comment) => {
+      const { by, subject, anchor, toAgent, body } = comment;
       const place = toAgent
         ? `message from ${by.kind === 'agent' ? 'an agent' : 'a person'}`
         : subject;
       const on = anchor ? `${anchor.path}:${anchor.line}` : place;
-      return { by: nameOf(by), on, text: body, at };
+      return { by: nameOf(by), on, text: body, place: placeOfRecord(comment) };
     });
   // Each apart, so that a run of guarded calls crowds out no review.
   const approvals = (run ? [PAUSE_KINDS, TEAM_ASK_KINDS] : []).flatMap((kind) =>
@@ -123,13 +117,14 @@ function comments(
       by: nameOf(decision.by),
       on: answeredOn(approval),
       text: decision.comment,
-      at: decision.at,
+      place: placeOfReview(approval),
     };
   });
-  return [...typed, ...decided].sort(newestFirst).map(({ at: _at, ...row }) => row);
+  return inOrder([...typed, ...decided], ({ place }) => place)
+    .reverse()
+    .map(({ place: _place, ...row }) => row);
 }
 
-/** A task's notes are also on its runs, so they stand in for the run's copies. */
 function withTaskNotes(
   journal: Journal,
   task: Task,
@@ -137,17 +132,10 @@ function withTaskNotes(
   facts: BriefFacts,
 ): BriefFacts {
   const stream = task.id;
-  const comments = journal.list('comment', {
-    stream,
-    order: 'newest',
-    limit: NOTES_READ + COMMENTS_READ * 10,
-  });
-  const ofTask = comments.flatMap(({ note, by, at }) => (note ? noteRow(note, by, at) : []));
-  const ofRun = (run ? lastNotes(journal, run) : [])
-    .filter((copy) => !comments.some((comment) => comment.note && isCopyOf(copy, comment)))
-    .map(runNoteRow);
+  const all = notesOfWork(journal, task, run);
+  const ofRun = all.filter((note) => note.stream !== stream);
   const total = task.commentCount - journal.count('comment', { stream, where: { note: null } });
-  const notes = [...ofTask, ...ofRun].sort(newestFirst).slice(0, NOTES_READ);
+  const notes = all.slice(0, NOTES_READ).map(noteRow);
   const totals = {
     ...facts.totals,
     notes: Math.max(total + ofRun.length, facts.totals?.notes ?? 0),
@@ -160,14 +148,17 @@ function handoffLists({ handoffs }: Scope, notes: BriefLists['notes']): Partial<
   const note = notes.find(({ next }) => next !== '');
   const noteIsNewer = note && (!latest?.nextActions.length || newestFirst(note, latest) < 0);
   const answers = handoffs.flatMap((handoff) =>
-    latestAnswers(handoff).flatMap((given, index) => {
-      const question = oneLine(handoff.questions[index] ?? '', 200);
-      return given ? { question, answer: given.answer, by: nameOf(given.by) } : [];
-    }),
+    standingAnswers(handoff)
+      .flat()
+      .map(({ question, answer, by }) => ({
+        question: oneLine(handoff.questions[question] ?? '', 200),
+        answer,
+        by: nameOf(by),
+      })),
   );
   // A hook asks nothing, so its handoff leaves the questions of the one before it open.
   const asking = handoffs.find(({ automatic }) => !automatic);
-  const answered = asking ? latestAnswers(asking) : [];
+  const answered = asking ? standingAnswers(asking) : [];
   const decisions = splitSections(scanLines(latest?.markdown ?? ''))
     .flatMap(({ role, lines }) => (role === 'decisions' ? listItems(lines) : []))
     .reverse();
@@ -177,7 +168,7 @@ function handoffLists({ handoffs }: Scope, notes: BriefLists['notes']): Partial<
       ...new Set([...(noteIsNewer ? [note.next] : []), ...(latest?.nextActions ?? [])]),
     ],
     decisions,
-    openQuestions: asking?.questions.filter((_, index) => !answered[index]),
+    openQuestions: asking?.questions.filter((_, index) => !answered[index]?.length),
     pointers: latest?.pointers.map((p) => ({ at: formatPointer(p), remark: p.remark ?? '' })),
   };
 }

@@ -12,6 +12,7 @@ import { loadSettings } from '../../store/settings';
 import { gitInfo } from '../../store/workspace/git';
 import type { Workspace } from '../../store/workspace/workspace';
 import { newLessons, type Proposal } from '../lessons/propose';
+import { noteIn, notesOfWork } from '../sessions/run-facts';
 import { keptText, slugOf } from '../words';
 import { describeDocument, describeGit, LOG_POINTS, PLAN_POINTS, readNewest } from './gather';
 import type { Document } from './gather';
@@ -45,20 +46,8 @@ const NOTES_QUOTED = 3;
 
 /** Newest first. */
 function lastNotes(workspace: Workspace, task?: Task, run?: Run): Note[] {
-  const { journal } = workspace;
-  const newest = { order: 'newest', limit: 50 } as const;
-  const ofTask = task ? journal.list('comment', { stream: task.id, ...newest }) : [];
-  const ofRun = run
-    ? journal.list('checkpoint', { stream: run.id, where: { kind: 'note' }, ...newest })
-    : [];
-  const notes = [
-    ...ofTask.flatMap(({ note, at }) => (note ? { note, at } : [])),
-    ...ofRun.map(({ note, message, at }) => ({
-      note: note ?? { done: message, open: '', next: '' },
-      at,
-    })),
-  ].sort((a, b) => Date.parse(b.at) - Date.parse(a.at));
-  const distinct = new Map(notes.map(({ note }) => [summarizeNote(note), note]));
+  const notes = notesOfWork(workspace.journal, task, run).map(noteIn);
+  const distinct = new Map(notes.map((note) => [summarizeNote(note), note]));
   return [...distinct.values()].slice(0, NOTES_QUOTED);
 }
 

@@ -21,5 +21,7 @@ export async function decideLesson(
     return { ok: true, confirmed: true };
   }
   const isForBrowser = outcome.code === 'forbidden' && link;
-  return isForBrowser ? { ...outcome, hint: `Open ${pageUrl(link, 'handoffs/lessons')}` } : outcome;
+  return isForBrowser
+    ? { ...outcome, hint: `Open ${pageUrl(link, 'handoffs/lessons?status=proposed')}` }
+    : outcome;
 }

@@ -10,9 +10,13 @@ import type {
   Run,
   Stage,
 } from '@/lib/domain/model';
+import { summarizeNote } from '@/lib/domain/note';
+import { oldestFirst } from '@/lib/domain/order';
 import { redactDeep } from '@/lib/domain/redact';
+import { placeOfComment } from '@/lib/domain/remarks';
 import { isDone } from '@/lib/domain/run-state';
 import { isTurn } from '@/lib/domain/turns';
+import type { Journal } from '../../store/journal/journal';
 import { pageUrl } from '../../store/workspace/link';
 import type { Workspace } from '../../store/workspace/workspace';
 import { knownSecrets } from '../../system/secrets';
@@ -68,6 +72,8 @@ export interface RunDetail
   approvals: Omit<Approval, 'stream' | 'seq'>[];
   /** What was sent to its agent. */
   messages: Omit<Comment, 'stream' | 'seq'>[];
+  /** Notes and comments, in the order of the run's page. `on` is a comment's line. */
+  notes: (Pick<Comment, 'id' | 'by' | 'at'> & { text: string; on?: string })[];
   artifacts: Omit<Artifact, 'stream' | 'seq'>[];
 }
 
@@ -81,6 +87,18 @@ export function summarizeRun({ journal }: Workspace, run: Run): RunSummary {
 
 export function runPageUrl({ link }: Workspace, runId: string): string | undefined {
   return link && pageUrl(link, `runs/${runId}`);
+}
+
+function notesOf(journal: Journal, stream: string): RunDetail['notes'] {
+  const checkpoints = journal.list('checkpoint', { stream, where: { kind: 'note' } });
+  const comments = journal.list('comment', { stream, where: { toAgent: null } });
+  return oldestFirst([...checkpoints, ...comments]).map((record) => {
+    const { id, by, at } = record;
+    if ('body' in record) return { id, by, at, text: record.body, on: placeOfComment(record) };
+    // The copy of a task's note has only the start of it as its message.
+    const text = record.note && record.commentId ? summarizeNote(record.note) : record.message;
+    return { id, by, at, text };
+  });
 }
 
 /** Redacted: the journal keeps a stage's output exact, for the prompts of later stages. */
@@ -124,6 +142,7 @@ export function describeRun(workspace: Workspace, run: Run): RunDetail {
     checkpoints: bare(journal.list('checkpoint', query)),
     approvals: bare(journal.list('approval', query)),
     messages: bare(journal.list('comment', { ...query, where: { toAgent: true } })),
+    notes: notesOf(journal, run.id),
     artifacts: bare(journal.list('artifact', query)),
   };
   return redactDeep(detail, knownSecrets());

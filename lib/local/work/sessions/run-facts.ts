@@ -1,7 +1,9 @@
 // The part of a brief that comes from one run's own records.
 import { join, relative } from 'node:path';
 import type { BriefFacts, BriefLists } from '@/lib/domain/brief/brief';
-import type { Actor, Checkpoint, Gate, Note, Run } from '@/lib/domain/model';
+import type { Checkpoint, Comment, Gate, Note, Run, Task } from '@/lib/domain/model';
+import { isCopyOf } from '@/lib/domain/note';
+import { oldestFirst } from '@/lib/domain/order';
 import { isDone } from '@/lib/domain/run-state';
 import { oneLine } from '@/lib/domain/text';
 import type { Journal } from '../../store/journal/journal';
@@ -11,12 +13,11 @@ import { sessionLabel } from './session';
 
 /** More notes than these are history, however much room there is. */
 export const NOTES_READ = 10;
+/** The latest may have arrived before a batch of older ones. */
+const NOTES_COMPARED = 50;
+const COMMENTS_SEARCHED = 110;
 /** Enough rows of a list for the view's `resume.toon`. */
 const VIEW_ROWS = 200;
-
-export function noteRow(note: Note, by: Actor, at: string): BriefLists['notes'][number] {
-  return { at, by: by.name, ...note };
-}
 
 function gateRow({ name, task, evidence }: Gate): BriefLists['failedGates'][number] {
   const lastLine = oneLine(evidence?.log.trimEnd().split('\n').at(-1) ?? '', 160);
@@ -64,12 +65,36 @@ export function runFacts(
 
 const NOTES = { kind: 'note' };
 
+/** Newest first. */
 export function lastNotes(journal: Journal, { id: stream }: Run): Checkpoint[] {
-  return journal.list('checkpoint', { stream, where: NOTES, order: 'newest', limit: NOTES_READ });
+  const query = { stream, where: NOTES, order: 'newest', limit: NOTES_COMPARED } as const;
+  return oldestFirst(journal.list('checkpoint', query)).reverse().slice(0, NOTES_READ);
 }
 
-export function runNoteRow({ note, message, by, at }: Checkpoint): BriefLists['notes'][number] {
-  return noteRow(note ?? { done: message, open: '', next: '' }, by, at);
+/** A task's notes and its run's, newest first. A task's stand in for the run's copies of them. */
+export function notesOfWork(journal: Journal, task?: Task, run?: Run): (Comment | Checkpoint)[] {
+  const recent = task
+    ? journal.list('comment', { stream: task.id, order: 'newest', limit: COMMENTS_SEARCHED })
+    : [];
+  const latest = journal.get('comment', task?.lastNoteId ?? '');
+  const ofTask = [
+    ...recent.filter(({ id, note }) => note && id !== latest?.id),
+    ...(latest ? [latest] : []),
+  ];
+  const ofRun = (run ? lastNotes(journal, run) : []).filter(
+    (copy) => !ofTask.some((comment) => isCopyOf(copy, comment)),
+  );
+  return oldestFirst([...ofTask, ...ofRun]).reverse();
+}
+
+export function noteIn(record: Comment | Checkpoint): Note {
+  return (
+    record.note ?? { done: 'body' in record ? record.body : record.message, open: '', next: '' }
+  );
+}
+
+export function noteRow(record: Comment | Checkpoint): BriefLists['notes'][number] {
+  return { at: record.at, by: record.by.name, ...noteIn(record) };
 }
 
 /** The facts with the run's last notes, and the next move that the newest of them names. */
@@ -80,7 +105,7 @@ export function withNotes(
   total?: number,
 ): BriefFacts {
   const query = { stream: run.id, where: NOTES };
-  const notes = lastNotes(journal, run).map(runNoteRow);
+  const notes = lastNotes(journal, run).map(noteRow);
   const next = notes.find((note) => note.next)?.next;
   return {
     ...facts,

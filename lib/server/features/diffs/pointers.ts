@@ -27,34 +27,48 @@ const RUNS_CONSIDERED = 20;
 const CHECKPOINTS_READ = 20;
 const POINTERS_CHECKED = 40;
 
-/** Work goes on in the handoff's run, in a run of its task, or on its branch. */
-async function relatedRuns(projectId: string, handoff: Handoff, runId: string): Promise<string[]> {
-  const run = await getRecord(projectId, 'run', runId);
-  const branch = run?.branch ?? null;
-  const places: Prisma.RunWhereInput[] = [
-    branch ? { branch } : { branch, owner: run?.owner ?? '' },
-    ...(handoff.taskId ? [{ taskId: handoff.taskId }] : []),
-  ];
-  const found = await Promise.all(
-    places.map((place) =>
-      db().run.findMany({
-        where: { projectId, imported: false, ...place },
-        select: { id: true },
-        orderBy: [{ at: 'desc' }, { seq: 'desc' }],
-        take: RUNS_CONSIDERED,
-      }),
-    ),
-  );
-  return [runId, ...found.flat().map(({ id }) => id)];
+/**
+ * Work goes on in the handoff's run, in a run of its task, or on its branch in a workspace that has
+ * its files: the writer's, or one of whoever picked it up there. A teammate's clone of that branch
+ * has none of the uncommitted work, so it would make a changed pointer look unchanged.
+ */
+async function laterWork(
+  projectId: string,
+  { taskId, pickedUp }: Handoff,
+  written: Checkpoint,
+): Promise<Prisma.CheckpointWhereInput[]> {
+  const run = await getRecord(projectId, 'run', written.stream);
+  const branch = written.git?.branch ?? run?.branch ?? null;
+  const since = async (
+    at: string,
+    where: Prisma.RunWhereInput,
+    account?: string,
+  ): Promise<Prisma.CheckpointWhereInput> => {
+    const runs = await db().run.findMany({
+      where: { projectId, imported: false, ...where },
+      select: { data: true },
+      orderBy: [{ at: 'desc' }, { seq: 'desc' }],
+      take: RUNS_CONSIDERED,
+    });
+    const own = recordsOf('run', runs).filter((one) => !account || one.account === account);
+    return { stream: { in: own.map(({ id }) => id) }, at: { gte: new Date(at) } };
+  };
+  const taker = pickedUp?.by.account;
+  return Promise.all([
+    { stream: written.stream },
+    since(written.at, { branch, owner: run?.owner ?? '' }),
+    ...(taskId ? [since(written.at, { taskId })] : []),
+    ...(taker ? [since(pickedUp.at, { branch }, taker)] : []),
+  ]);
 }
 
 export async function pointerFiles(projectId: string, handoff: Handoff): Promise<PointerFiles> {
   const { checkpointId, pointers } = handoff;
   const written = checkpointId ? await getRecord(projectId, 'checkpoint', checkpointId) : undefined;
   if (!written?.listing || pointers.length === 0) return { written, renames: [] };
-  const stream = { in: await relatedRuns(projectId, handoff, written.stream) };
+  const OR = await laterWork(projectId, handoff, written);
   const rows = await db().checkpoint.findMany({
-    where: { projectId, stream, seq: { gt: written.seq }, listing: { not: null } },
+    where: { projectId, OR, seq: { gt: written.seq }, listing: { not: null } },
     orderBy: { seq: 'desc' },
     take: CHECKPOINTS_READ,
   });
@@ -104,6 +118,13 @@ export async function comparePointer(
     } as const;
     return { verdict, then, now: then };
   }
+  if (!later && then.kind !== 'unknown') {
+    return {
+      verdict: { state: 'unknown', reason: 'there is no later work to compare with' },
+      then,
+      now: then,
+    };
+  }
   const now = later ? await readState(projectId, later, pointer.path) : then;
   const path = renames.reduce((at, [from, to]) => (at === from ? to : at), pointer.path);
   const renamed =
@@ -120,6 +141,7 @@ export async function checkSharedPointers(
   files: PointerFiles,
 ): Promise<PointerVerdict[]> {
   const verdicts: PointerVerdict[] = [];
+  if (!files.later) return verdicts;
   for (const pointer of pointers.slice(0, POINTERS_CHECKED)) {
     verdicts.push((await comparePointer(projectId, pointer, files)).verdict);
   }

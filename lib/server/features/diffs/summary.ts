@@ -11,6 +11,7 @@ import { getRecord } from '../../store/records/read';
 import { markArrived } from './arrived';
 import { isGenerated } from './generated';
 import { compareListings, sameContent, type SharedVersion } from './listings';
+import { recordedLines } from './recorded-lines';
 import { Remembered } from './remembered';
 import { readText } from './text';
 import type { ChangedFile, Changes, DiffSummary, Side } from './types';
@@ -131,6 +132,7 @@ export async function diffSummary(
     ...range,
     state: 'ready',
     files: await markArrived(projectId, files, from, to),
+    recorded: await recordedLines(projectId, from, to),
     truncated,
   };
 }

@@ -1,5 +1,6 @@
 // All that a run changed itself, as the difference between its first files and its latest.
 import type { LineCounts } from '@/lib/domain/diff/lines';
+import type { CountedFile } from '@/lib/domain/diff/totals';
 import type { ChangedPath, Checkpoint, Run } from '@/lib/domain/model';
 import { LIMITS } from '@/lib/domain/model/limits';
 import { indexedPath } from '../../events/columns';
@@ -7,12 +8,14 @@ import { log } from '../../log';
 import { db } from '../../store/db';
 import { recordOf } from '../../store/records/read';
 import { firstSnapshot, lastMove, ownPaths } from '../queries/changed-paths';
+import { recordedLines } from './recorded-lines';
 import { changesBetween } from './summary';
 import type { ChangedFile } from './types';
 
 export interface Total {
   /** Lines are counted where the contents have reached the server. */
-  files: (ChangedPath & Partial<LineCounts>)[];
+  files: (ChangedPath & CountedFile)[];
+  recorded?: Partial<LineCounts>;
   /** What differs only by edits between turns, or by commits that arrived. */
   others: string[];
   /** The agent changed work tree, so the range does not have what it left in the earlier one. */
@@ -62,6 +65,7 @@ export async function totalChanges(projectId: string, run: Run): Promise<Total |
   const left = uncompared.filter(({ seq }) => seq < movedAt && seq <= comparedUpTo);
   return {
     files: [...(known ?? []).filter(isOwn), ...newer, ...left],
+    recorded: shared && (await recordedLines(projectId, first, shared)),
     hasMoved: movedAt > 0,
     others: (known ?? []).filter((file) => !isOwn(file)).map(({ path }) => path),
     range: { from: first.id, to: run.lastSnapshot.checkpointId },

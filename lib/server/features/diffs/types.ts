@@ -53,6 +53,8 @@ export interface LineComment extends Pick<
 }
 
 export interface DiffSummary extends Omit<Changes, 'listings'> {
+  /** The run's own lines as its machine counted them, where one save made the whole change. */
+  recorded?: Partial<LineCounts>;
   /** `waiting` until both file lists have reached the server. */
   state: 'ready' | 'waiting';
   from?: string;

@@ -4,6 +4,7 @@ import { WaypostError } from '@/lib/domain/errors';
 import { changesOf } from '@/lib/domain/form-changes';
 import type { Checkpoint, Comment, Draft } from '@/lib/domain/model';
 import { parseNote } from '@/lib/domain/note';
+import { oldestFirst } from '@/lib/domain/order';
 import { mayBeWithAgent } from '@/lib/domain/remarks';
 import type { Batch } from '../../events/batch';
 import { db } from '../../store/db';
@@ -98,7 +99,7 @@ export async function deleteComment(author: Author, commentId: string): Promise<
   await write(projectId, {
     run(batch) {
       if (ownComment(batch.ledger.get('comment', commentId), author).deletedAt) return;
-      const earlierNoteId = others.findLast(
+      const earlierNoteId = oldestFirst(others).findLast(
         (other) =>
           other.note && other.id !== commentId && batch.ledger.get('comment', other.id)?.note,
       )?.id;

@@ -3,6 +3,7 @@ import type { z } from 'zod';
 import { WaypostError } from '@/lib/domain/errors';
 import type { Artifact, Task } from '@/lib/domain/model';
 import { withCost } from '@/lib/domain/prices';
+import { lastContact } from '@/lib/domain/tasks';
 import type * as api from '@/lib/protocol/api';
 import type { ProjectInfo } from '@/lib/protocol/sync';
 import { feedPosition } from '../../events/feed';
@@ -133,7 +134,7 @@ function listedTask(row: {
   lastSeenAt: Date | null;
 }): Task & { lastSeenAt?: string } {
   const task = recordOf('task', row);
-  return { ...task, lastSeenAt: task.claim && row.lastSeenAt?.toISOString() };
+  return { ...task, lastSeenAt: lastContact(task, [row.lastSeenAt?.toISOString()]) };
 }
 
 export async function taskPage(

@@ -1,4 +1,5 @@
 import type { Comment, Handoff, Lesson, Run, Task } from '@/lib/domain/model';
+import { oldestFirst } from '@/lib/domain/order';
 import { db, type Prisma } from '../../store/db';
 import { getRecord, recordOf, recordsOf, streamRecords } from '../../store/records/read';
 import { findByReference, pageOf, pageQuery } from './tasks';
@@ -23,13 +24,23 @@ export async function listHandoffs(
 
 export async function listLessons(
   projectId: string,
-  cursor: string | undefined,
+  { status, cursor }: { status?: Lesson['status']; cursor?: string },
 ): Promise<{ lessons: Lesson[]; next?: string }> {
   const { seq, ...order } = pageQuery(cursor);
   const { rows, next } = pageOf(
-    await db().lesson.findMany({ where: { projectId, seq }, ...order }),
+    await db().lesson.findMany({ where: { projectId, seq, status }, ...order }),
   );
   return { lessons: recordsOf('lesson', rows), next };
+}
+
+export async function findLesson(
+  projectId: string,
+  reference: string,
+): Promise<Lesson | undefined> {
+  const row = await findByReference(reference, (id) =>
+    db().lesson.findMany({ where: { projectId, id }, orderBy: { id: 'asc' }, take: 2 }),
+  );
+  return row && recordOf('lesson', row);
 }
 
 export async function countWaiting(
@@ -62,5 +73,5 @@ export async function loadHandoffContext(
     streamRecords(projectId, 'comment', id),
     db().lesson.findMany({ where: { projectId, handoffId: id }, orderBy: { seq: 'asc' } }),
   ]);
-  return { run, task, comments, lessons: recordsOf('lesson', lessons) };
+  return { run, task, comments: oldestFirst(comments), lessons: recordsOf('lesson', lessons) };
 }

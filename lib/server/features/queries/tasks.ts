@@ -1,6 +1,8 @@
-import type { Comment, Handoff, Run, Task, TaskStatus } from '@/lib/domain/model';
+import type { Comment, Handoff, Run, Task, TaskStatus, WaypostEvent } from '@/lib/domain/model';
 import type { SeenRun } from '@/lib/domain/presence';
 import { OPEN_STATUSES } from '@/lib/domain/run-state';
+import { changesOfTask, type TaskChange } from '@/lib/domain/evolve/task-history';
+import { lastContact, TASK_CHANGES } from '@/lib/domain/tasks';
 import { db } from '../../store/db';
 import { positionBefore } from '../../store/records/cursor';
 import {
@@ -17,9 +19,11 @@ export type SeenTask = Task & { lastSeenAt?: string };
 
 export const PAGE_SIZE = 50;
 const TIMELINE_SIZE = 200;
+const SCANNED_AT_ONCE = 500;
 
 function seenTask(row: { data: string; lastSeenAt: Date | null }): SeenTask {
-  return { ...recordOf('task', row), lastSeenAt: row.lastSeenAt?.toISOString() };
+  const task = recordOf('task', row);
+  return { ...task, lastSeenAt: lastContact(task, [row.lastSeenAt?.toISOString()]) };
 }
 
 /** The arguments for a page of a table, newest first, and one row more to tell if it goes on. */
@@ -45,14 +49,53 @@ export async function findByReference<Row extends { id: string }>(
   return rows.length === 1 ? rows[0] : rows.find(({ id }) => id === reference);
 }
 
+export interface TaskFilter {
+  statuses?: readonly TaskStatus[];
+  /** A holder, or the person whose agent that is. Null asks for the tasks that nobody holds. */
+  holder?: string | null;
+  /** All of them are in its title, description or reference. */
+  words?: string;
+}
+
+function matches({ claim, title, body, ref }: Task, { holder, words = '' }: TaskFilter): boolean {
+  if (holder === null ? claim : holder && claim?.holder !== holder && claim?.account !== holder)
+    return false;
+  const text = [title, body, ref].join(' ').toLowerCase();
+  return words
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.includes(word));
+}
+
+/** Words and accounts have no column, so tasks are read in batches until a page is full. */
+async function findTasks(
+  projectId: string,
+  filter: TaskFilter,
+  cursor?: string,
+): Promise<SeenTask[]> {
+  const { statuses, holder, words } = filter;
+  const { seq, orderBy, take: wanted } = pageQuery(cursor);
+  const take = holder === undefined && !words ? wanted : SCANNED_AT_ONCE;
+  const status = statuses && { in: [...statuses] };
+  const found: SeenTask[] = [];
+  for (let { lt } = seq; found.length < wanted;) {
+    const rows = await db().task.findMany({
+      where: { projectId, status, seq: { lt } },
+      orderBy,
+      take,
+    });
+    found.push(...rows.map(seenTask).filter((task) => matches(task, filter)));
+    if (rows.length < take) break;
+    lt = rows.at(-1)?.seq ?? 0;
+  }
+  return found;
+}
+
 export async function listTasks(
   projectId: string,
-  { statuses, cursor }: { statuses?: readonly TaskStatus[]; cursor?: string },
+  { cursor, ...filter }: TaskFilter & { cursor?: string },
 ): Promise<{ tasks: (SeenTask & { note?: Comment })[]; next?: string }> {
-  const { seq, ...order } = pageQuery(cursor);
-  const where = { projectId, seq, status: statuses && { in: [...statuses] } };
-  const { rows, next } = pageOf(await db().task.findMany({ where, ...order }));
-  const tasks = rows.map(seenTask);
+  const { rows: tasks, next } = pageOf(await findTasks(projectId, filter, cursor));
   const noteIds = tasks.flatMap(({ lastNoteId }) => lastNoteId ?? []);
   const notes = await getRecords(projectId, 'comment', noteIds);
   return {
@@ -73,6 +116,7 @@ export async function findTask(
 
 export interface TaskHistory {
   note?: Comment;
+  changes: TaskChange[];
   /** Oldest first. Only the newest ones, unless all were asked for. */
   comments: Comment[];
   runs: SeenRun[];
@@ -86,14 +130,19 @@ export async function loadTaskHistory(
 ): Promise<TaskHistory> {
   const newest = { orderBy: { seq: 'desc' }, take: all ? undefined : TIMELINE_SIZE } as const;
   const where = { projectId, taskId: task.id };
-  const [note, comments, runs, handoffs] = await Promise.all([
+  const [note, events, comments, runs, handoffs] = await Promise.all([
     task.lastNoteId ? getRecord(projectId, 'comment', task.lastNoteId) : undefined,
+    db().event.findMany({
+      where: { projectId, stream: task.id, type: { in: TASK_CHANGES }, superseded: false },
+      orderBy: { seq: 'asc' },
+    }),
     db().comment.findMany({ where: { projectId, stream: task.id }, ...newest }),
     db().run.findMany({ where, ...newest }),
     db().handoff.findMany({ where: { ...where, automatic: false }, ...newest }),
   ]);
   return {
     note,
+    changes: changesOfTask(events.map(({ data }) => JSON.parse(data) as WaypostEvent)),
     comments: recordsOf('comment', comments).reverse(),
     runs: runs.map(seenRun).reverse(),
     handoffs: recordsOf('handoff', handoffs).reverse(),
@@ -108,7 +157,7 @@ export async function openRunOfTask(projectId: string, taskId: string): Promise<
   return row ? recordOf('run', row) : undefined;
 }
 
-/** The names that have held a task lately, to offer when one is reassigned. */
+/** The names that have held a task lately, to offer in a filter or when one is reassigned. */
 export async function recentHolders(projectId: string): Promise<string[]> {
   const rows = await db().task.findMany({
     where: { projectId },
@@ -116,5 +165,5 @@ export async function recentHolders(projectId: string): Promise<string[]> {
     orderBy: { seq: 'desc' },
     take: TIMELINE_SIZE,
   });
-  return rows.flatMap(({ holder }) => holder ?? []);
+  return [...new Set(rows.flatMap(({ holder }) => holder ?? []))];
 }
