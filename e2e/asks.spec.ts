@@ -147,7 +147,7 @@ test('on a run’s page people answer the agent, write to it and stop it, each a
   await ben.getByLabel('Message to the agent').fill('Keep the old limit');
   await button(ben, 'Send').tap();
   const message = ben.getByRole('region', { name: 'Messages to the agent' }).getByRole('listitem');
-  await expect(message).toHaveText(/Ben\s+Keep the old limit\s*Not arrived yet/);
+  await expect(message).toHaveText(/Ben: Keep the old limit\s*Not arrived yet/);
   await agent.heard({ commentIds: (await project.api(`/runs/${agent.id}`)).run.unheardIds });
   await expect(message).toContainText('Arrived at');
   await screenshots(ben, 'ask-messages');

@@ -49,8 +49,12 @@ test('a person turns notifications on, is told of a guarded call, and is not onc
   const signIn = async ({ id }: User) => page.goto(await createLink(db(), 'sign_in', id));
 
   await page.goto('/account');
+  await expect(turnOn).toBeVisible();
   await screenshots(page, 'account-push-off');
+  await page.goto('/inbox');
   await turnOn.click();
+  await expect(turnOn).toBeHidden();
+  await page.goto('/account');
   await expect(device).toContainText('This device');
   await expect(turnOn).toBeHidden();
   await device.getByRole('button', { name: 'Send test' }).click();

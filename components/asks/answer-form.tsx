@@ -61,8 +61,10 @@ export function AnswerForm(props: Props): ReactNode {
     if (!result.ok) return result;
     if (result.value.ok && result.value.event)
       typed.forEach((text, index) => store.clear(draftKey(index), text));
-    // The page is read again, and then says who was first.
-    return result.value.ok || result.value.code === 'lost' ? { ok: true } : result.value;
+    if (!result.value.ok && result.value.code !== 'lost') return result.value;
+    // The page is read again, and its top then says whose answer stands.
+    if (isAlone) window.scrollTo({ top: 0 });
+    return { ok: true };
   }
   const { run, pending, error } = useAction(send);
 
@@ -141,7 +143,9 @@ export function AnswerForm(props: Props): ReactNode {
             </Button>
           </div>
         </div>
-        {cannotStop && <p className="text-xs text-muted">{cannotStop}</p>}
+        {cannotStop && (
+          <p className="text-xs text-muted">It cannot be stopped from here. {cannotStop}</p>
+        )}
       </div>
     </>
   );

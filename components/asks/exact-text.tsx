@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { Fragment, type ReactNode } from 'react';
 import { splitAtUnseen } from '@/lib/domain/diff/visible';
 
 /** Every character in the order in which it was typed, with the invisible ones spelled out. */
@@ -32,8 +32,16 @@ export function ExactBlock({ label, text }: { label: string; text: string }): Re
         {lines > 1 && `, ${lines} lines`}
         {hasUnseen && <b className="font-medium text-danger">, with invisible characters</b>}
       </figcaption>
-      <pre className="overflow-clip rounded-md border bg-subtle p-3 text-sm">
-        <Exact>{text}</Exact>
+      <pre className="overflow-clip rounded-md border bg-subtle p-3 text-sm whitespace-pre-wrap">
+        {/* Empty lines could pass for the end of the command, so each line feed is drawn. */}
+        {text.split('\n').map((line, index, { length }) => (
+          <Fragment key={index}>
+            <Exact>{line}</Exact>
+            {index < length - 1 && (
+              <span className="text-muted before:content-['↵'/'']">{'\n'}</span>
+            )}
+          </Fragment>
+        ))}
       </pre>
     </figure>
   );

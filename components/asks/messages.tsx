@@ -2,14 +2,15 @@ import { Check, Clock, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { RunView } from '@/components/runs/run-view';
 import { AsTyped } from '@/components/ui/as-typed';
-import { Badge } from '@/components/ui/badge';
 import { Card } from '@/components/ui/card';
 import { Link } from '@/components/ui/link';
 import { Time } from '@/components/ui/time';
 import { whyClientCannot } from '@/lib/domain/clients';
-import { nameOf, presentDriver } from '@/lib/domain/identity';
+import { nameOf, personOf, presentDriver } from '@/lib/domain/identity';
 import type { Comment, Run } from '@/lib/domain/model';
+import type { SeenRun } from '@/lib/domain/presence';
 import { isFinished, isOpen } from '@/lib/domain/run-state';
+import { isLiveNow } from '@/lib/domain/shown-state';
 import { hasAgent, whyNotTeller } from '@/lib/domain/telling';
 import { listTellers } from '@/lib/server/features/accounts/tellers';
 import { MessageForm } from './message-form';
@@ -19,7 +20,8 @@ const RECENT = 3;
 export function Sender({ by }: Pick<Comment, 'by'>): ReactNode {
   return (
     <>
-      <b className="font-medium">{nameOf(by)}</b> {by.kind === 'agent' && <Badge>Agent</Badge>}
+      <b className="font-medium">{nameOf(by)}</b>
+      {by.kind === 'agent' && <span className="text-muted"> (an agent)</span>}
     </>
   );
 }
@@ -46,6 +48,14 @@ export function MessageState({ message, run }: { message: Comment; run: Run }): 
   );
 }
 
+function whenItArrives(run: SeenRun): string {
+  if (run.kind === 'pipeline') return "It arrives with the agent's next tool call or stage.";
+  if (!run.client) return "It arrives with the agent's next call of one of Waypost's tools.";
+  return isLiveNow(run)
+    ? "It arrives with the agent's next tool call or turn."
+    : `The agent is not at work, so it arrives with ${personOf(run)}'s next prompt.`;
+}
+
 /** The box for a message to the run's agent, or why there is none, and the latest messages. */
 export async function Messages({ view }: { view: RunView }): Promise<ReactNode> {
   const { run, access, project, comments } = view;
@@ -55,7 +65,6 @@ export async function Messages({ view }: { view: RunView }): Promise<ReactNode> 
   const obstacle =
     whyClientCannot(run, 'tell') ?? whyNotTeller(access.principal, run, () => tellers);
   const messages = comments.filter(({ toAgent }) => toAgent).slice(-RECENT);
-  const when = run.client || run.plan ? 'tool call or turn' : 'contact with Waypost';
   return (
     <Card flush aria-label="Messages to the agent">
       {messages.length > 0 && (
@@ -66,7 +75,7 @@ export async function Messages({ view }: { view: RunView }): Promise<ReactNode> 
                 className="flex-1 basis-64"
                 lead={
                   <>
-                    <Sender by={message.by} />{' '}
+                    <Sender by={message.by} />:{' '}
                   </>
                 }
               >
@@ -84,7 +93,7 @@ export async function Messages({ view }: { view: RunView }): Promise<ReactNode> 
           <>
             <MessageForm project={project} runId={run.id} />
             <p className="text-xs text-muted">
-              It reaches the agent at its next {when}, under your name.{' '}
+              {whenItArrives(run)}{' '}
               {person === access.user.id && (
                 <Link href={`/${project}/settings/members#messages`} className="link">
                   Choose who else may write

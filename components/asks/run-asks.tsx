@@ -17,7 +17,7 @@ export function RunAsks({ view }: { view: RunView }): ReactNode {
     }));
   return (
     <>
-      <StopNotice run={view.run} />
+      <StopNotice run={view.run} isMidStage={view.attempts.at(-1)?.status === 'interrupted'} />
       <AskArea key={view.run.id} cards={cards} />
     </>
   );

@@ -3,24 +3,32 @@ import { Notice } from '@/components/ui/notice';
 import { Time } from '@/components/ui/time';
 import { whyClientCannot } from '@/lib/domain/clients';
 import type { Run } from '@/lib/domain/model';
-import { hasAgent } from '@/lib/domain/telling';
 
-/** An abort ends the record at once, and the agent only when word of it arrives. */
-export function StopNotice({ run }: { run: Run }): ReactNode {
-  if (run.status !== 'aborted' || run.source || !hasAgent(run)) return null;
-  if (run.abortHeardAt) {
-    return (
-      <Notice tone="success" role="status" title="The agent has been stopped">
-        The abort reached it at <Time at={run.abortHeardAt} format="time" />.
-      </Notice>
-    );
-  }
-  // A pipeline that is paused or has failed has no agent at work, and so none that would confirm.
-  if (run.kind === 'pipeline') return null;
-  return (
-    <Notice tone="warning" role="status" title="The agent has not been stopped yet">
+function whenItStops({ kind, client }: Run): string {
+  if (kind === 'pipeline') return 'as soon as its runner reaches the server';
+  return client ? 'at its next tool call' : "at its next call of one of Waypost's tools";
+}
+
+interface Props {
+  run: Run;
+  /** The abort came in the middle of a stage. Between stages, a pipeline has nothing to stop. */
+  isMidStage: boolean;
+}
+
+/** An abort ends the record at once, and the work only when word of it arrives. */
+export function StopNotice({ run, isMidStage }: Props): ReactNode {
+  const { status, kind, source, takenUp, review, abortHeardAt, machine } = run;
+  if (status !== 'aborted' || (source && !takenUp) || review) return null;
+  if (kind === 'pipeline' && !isMidStage) return null;
+  const subject = kind === 'pipeline' ? 'The stage' : 'The agent';
+  return abortHeardAt ? (
+    <Notice tone="success" role="status" title={`${subject} has been stopped`}>
+      The abort reached it at <Time at={abortHeardAt} format="time" />.
+    </Notice>
+  ) : (
+    <Notice tone="warning" role="status" title={`${subject} has not been stopped yet`}>
       {whyClientCannot(run, 'stop') ??
-        `If it is still at work on ${run.machine}, it stops at its next ${run.client ? 'tool call' : 'contact with Waypost'}.`}
+        `If it is still at work on ${machine}, it stops ${whenItStops(run)}.`}
     </Notice>
   );
 }

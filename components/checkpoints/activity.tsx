@@ -26,10 +26,13 @@ export function entriesOf(view: RunView, checkpoints: readonly Checkpoint[]): Li
     if (!('votes' in record)) return { id, node, ...placeOfRecord(record) };
     return { id, node, ...(isAsk(record) ? { stream, seq, at } : placeOfReview(record)) };
   };
+  // An ask comes with a checkpoint of its own, which says nothing more unless files changed.
+  const ofAsks = new Set(view.approvals.filter(isAsk).map(({ checkpointId }) => checkpointId));
+  const telling = checkpoints.filter(
+    ({ id, snapshot }) => !ofAsks.has(id) || snapshot?.filesChanged,
+  );
   const entries = [
-    ...checkpoints.map((record) =>
-      entry(record, <CheckpointEntry view={view} checkpoint={record} />),
-    ),
+    ...telling.map((record) => entry(record, <CheckpointEntry view={view} checkpoint={record} />)),
     ...view.approvals.map((record) =>
       entry(
         record,

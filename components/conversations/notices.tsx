@@ -1,18 +1,19 @@
 import type { ReactNode } from 'react';
 import type { RunView } from '@/components/runs/run-view';
 import { whereToAnswer } from '@/components/runs/wording';
+import { Code } from '@/components/ui/code';
 import { Link } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { Time } from '@/components/ui/time';
 import { whyClientCannot } from '@/lib/domain/clients';
-import { personOf } from '@/lib/domain/identity';
+import { personOf, presentDriver } from '@/lib/domain/identity';
 import { shownState } from '@/lib/domain/shown-state';
 import { askWords } from '@/lib/domain/turn-story';
 import { isTurn } from '@/lib/domain/turns';
 import { can } from '@/lib/server/features/accounts/permissions';
 
 /** Why the agent stands still, if it should not. */
-export function StuckNotice({ view: { run, approvals } }: { view: RunView }): ReactNode {
+export function StuckNotice({ view: { run, approvals, access } }: { view: RunView }): ReactNode {
   const state = shownState(run);
   if (state === 'needs_you' && run.signal?.activity === 'needs_you') {
     if (approvals.some(({ kind, status }) => kind === 'prompt' && status === 'open')) return null;
@@ -20,7 +21,12 @@ export function StuckNotice({ view: { run, approvals } }: { view: RunView }): Re
     return (
       <Notice tone="warning" role="status" title={asks ? askWords(asks) : 'Waits for an answer'}>
         It asked {personOf(run)} <Time at={at} />. {whereToAnswer(run)}.{' '}
-        {whyClientCannot(run, 'prompts')}
+        {whyClientCannot(run, 'prompts') ??
+          (presentDriver(run) === access.user.id && (
+            <>
+              With <Code>waypost prompts on</Code> there, you can answer most prompts here too.
+            </>
+          ))}
       </Notice>
     );
   }

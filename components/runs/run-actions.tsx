@@ -28,7 +28,12 @@ async function verdict(call: Promise<ActionResult<DecisionResponse>>): Promise<A
 const iconOnly = (label: string) =>
   ({ variant: 'ghost', size: 'icon', 'aria-label': label, title: label }) as const;
 
-export function AbortRun({ project, runId, title, compact }: RunActionProps): ReactNode {
+interface AbortProps extends RunActionProps {
+  /** Why its client cannot be stopped from here. The run can still be closed. */
+  cannotStop?: string;
+}
+
+export function AbortRun({ project, runId, title, compact, cannotStop }: AbortProps): ReactNode {
   return (
     <ConfirmDialog
       trigger={
@@ -41,8 +46,8 @@ export function AbortRun({ project, runId, title, compact }: RunActionProps): Re
       confirmLabel="Abort run"
       action={(key) => verdict(abortRun(project, { runId }, key))}
     >
-      Its agent or runner stops at its next tool call or contact, and the run cannot be resumed. Its
-      checkpoints, logs and artifacts are kept.
+      {cannotStop ?? 'Its agent stops at its next tool call, and a runner at once.'} The run cannot
+      be resumed. Its checkpoints, logs and artifacts are kept.
     </ConfirmDialog>
   );
 }

@@ -5,6 +5,6 @@ import { runState, type SeenRun } from '@/lib/domain/presence';
 
 /** It ticks while the run works. One that stands still counts up to its last event. */
 export function RunDuration({ run }: { run: SeenRun }): ReactNode {
-  if (runState(run) === 'running') return <Elapsed since={run.startedAt} />;
+  if (['running', 'needs_you'].includes(runState(run))) return <Elapsed since={run.startedAt} />;
   return formatDuration(Date.parse(run.endedAt ?? run.updatedAt) - Date.parse(run.startedAt));
 }

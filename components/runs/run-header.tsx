@@ -17,6 +17,7 @@ import { PageHeader } from '@/components/ui/page-header';
 import { Status } from '@/components/ui/status';
 import { Time } from '@/components/ui/time';
 import { shortcutsIn } from '@/lib/domain/approval-rules';
+import { whyClientCannot } from '@/lib/domain/clients';
 import { gitLinks } from '@/lib/domain/git-host';
 import { personOf } from '@/lib/domain/identity';
 import { shortId } from '@/lib/domain/references';
@@ -113,7 +114,9 @@ export function RunHeader({ view }: { view: RunView }): ReactNode {
       title={title}
       actions={
         <>
-          {mayWrite && abortable && <AbortRun {...target} />}
+          {mayWrite && abortable && (
+            <AbortRun {...target} cannotStop={whyClientCannot(run, 'stop')} />
+          )}
           <ButtonLink
             variant="ghost"
             size="icon"

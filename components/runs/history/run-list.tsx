@@ -7,6 +7,7 @@ import { Link } from '@/components/ui/link';
 import { Status } from '@/components/ui/status';
 import { Time } from '@/components/ui/time';
 import type { Shortcut } from '@/lib/domain/approval-rules';
+import { whyClientCannot } from '@/lib/domain/clients';
 import { personOf } from '@/lib/domain/identity';
 import type { Price, Run } from '@/lib/domain/model';
 import type { SeenRun } from '@/lib/domain/presence';
@@ -119,7 +120,9 @@ function Row({
       />
       {!comparing && (
         <div className="relative flex justify-end group-focus-within:opacity-100 group-hover:opacity-100 max-lg:hidden pointer-fine:opacity-0">
-          {mayWrite && isOpen(run) && <AbortRun {...target} />}
+          {mayWrite && isOpen(run) && (
+            <AbortRun {...target} cannotStop={whyClientCannot(run, 'stop')} />
+          )}
           <ButtonLink
             variant="ghost"
             size="icon"

@@ -52,7 +52,7 @@ export default async function ApprovalPage({ params }: Props): Promise<ReactNode
         }
         description={`${personOf(run)} on ${run.machine}`}
       />
-      <StopNotice run={run} />
+      <StopNotice run={run} isMidStage={approval.status === 'aborted'} />
       <AskCard view={view} ask={approval} isAlone>
         {isOpen && <WorkSoFar view={view} />}
       </AskCard>

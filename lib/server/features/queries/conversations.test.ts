@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { ConversationScript } from '@/test/support/conversation';
 import { onEachDatabase } from '@/test/support/database';
-import { event, pausedRun, runStarted } from '@/test/support/events';
+import { asked, event, pausedRun, runStarted } from '@/test/support/events';
 import { newProject } from '@/test/support/project';
 import { db } from '../../store/db';
 import { receiveEvents } from '../intake/receive';
@@ -64,6 +64,13 @@ onEachDatabase(() => {
     script.signal('needs_you', { kind: 'permission', tool: 'Bash' });
     expect(await counts()).toEqual([1, 0]);
     expect(await listInbox(member(project, 'ada'))).toMatchObject([{ kind: 'asking' }]);
+    const prompt = asked(script.id, 'prompt');
+    expect(await counts(...prompt.events)).toEqual([1, 0]);
+    expect(await listInbox(member(project, 'ada'))).toMatchObject([{ id: prompt.approvalId }]);
+    expect(await listInbox(member(project, 'bo'))).toEqual([]);
+    await counts(
+      event('approval.withdrawn', script.id, { approvalId: prompt.approvalId, reason: 'Answered' }),
+    );
     await fallSilent(script.id);
     expect(await countInbox(member(project, 'ada'))).toBe(0);
 
