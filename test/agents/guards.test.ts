@@ -152,6 +152,33 @@ it("leaves a call to a stage's own hook only in the conversation that has it", a
   expect(await nested).toContain('Refused by');
 });
 
+it('refuses an allowed call if the branch changed while it was held', async () => {
+  const box = await Guarded.with();
+  const held = box.refusal(PUSH);
+  await waitFor(() => box.records('approval').length, 'the request');
+  box.git('checkout', '-qb', 'other');
+  await box.answer('approve');
+  expect(await held).toContain('on the branch main, but its folder is now on the branch other');
+
+  const again = box.refusal(PUSH);
+  await box.answer('approve');
+  expect(await again).toBeUndefined();
+  expect(box.records('approval').map(({ call }) => call?.branch)).toEqual(['main', 'other']);
+});
+
+it('names the run that waits, when a yes is given to another', async () => {
+  const box = await Guarded.with();
+  await box.turn({ 'a.txt': 'work\n' });
+  const held = box.refusal({ ...PUSH, session_id: 'second' });
+  const ask = await waitFor(() => box.records('approval')[0], 'the request');
+  const [other] = box.records('run').filter(({ id }) => id !== ask.stream);
+  expect((await box.run(['approve', other.id])).output).toContain(
+    `waits at "git push -f": waypost approve ${ask.stream.slice(0, 8)} --id ${ask.id.slice(0, 8)}`,
+  );
+  await box.answer('reject');
+  expect(await held).toContain('Refused by');
+});
+
 it('lets a late yes cover one identical call, for ten minutes', async () => {
   const box = await Guarded.with();
   box.setGuardTimeout('claude', 3);

@@ -38,7 +38,9 @@ export default async function GuardsPage({ params }: SettingsProps): Promise<Rea
         actions={isAdmin && <GuardEditor project={slug} />}
       >
         {guards.length === 0 && (
-          <p className="px-4 py-3 text-muted">None yet, so this project holds no call.</p>
+          <p className="px-4 py-3 text-muted">
+            None yet. Those in a waypost.config.json still hold.
+          </p>
         )}
         <Rows label="Guards">
           {guards.map((guard) => (

@@ -24,7 +24,7 @@ import { sit, type OnFault } from '../hooks/sitting';
 import { ensureTurn } from '../hooks/turns';
 import type { ComingCall } from './call';
 import { deadlineOf } from './patience';
-import { answered, unanswered } from './wording';
+import { answered, branchMoved, unanswered } from './wording';
 
 /** A server that is restarting is back within this. */
 const AWAY_MS = 2000;
@@ -95,8 +95,9 @@ class OwnRecord {
     private readonly workspace: Workspace,
     run: Run,
     { tools, command, input, files, folder }: ComingCall,
+    branch: string | undefined,
   ) {
-    const identity = [run.id, tools, command, input, files, folder, gitBranch(folder)];
+    const identity = [run.id, tools, command, input, files, folder, branch];
     this.key = `guard.ask:${sha256(JSON.stringify(identity))}`;
   }
 
@@ -138,9 +139,10 @@ async function untilAnswered(
   deadline: number,
 ): Promise<HookReply> {
   const { call, guards } = holding;
+  const branch = gitBranch(call.folder);
   const asked = { kind: 'guard', guards, call: await heldCall(workspace, call) } as const;
   const run = await runOf(workspace, holding);
-  const own = new OwnRecord(workspace, run, call);
+  const own = new OwnRecord(workspace, run, call, branch);
   // A late yes may have come since the last try, and an abort after it.
   let isUpToDate = !own.ask || !(await refresh(workspace));
   let seenOpenAt: number | undefined;
@@ -152,6 +154,10 @@ async function untilAnswered(
       const { verdict, approval } = own.take(guards, seenOpenAt);
       const stop = ifOver(workspace, run);
       if (stop) return stop;
+      // The same line, such as a push, does something else on another branch.
+      const branchNow = gitBranch(call.folder);
+      if (approval && verdict === 'go' && branchNow !== branch)
+        return branchMoved(approval, branch, branchNow);
       if (approval && (verdict === 'go' || verdict === 'refuse'))
         return answered(approval, verdict === 'go');
       if (approval && verdict === 'wait') open = approval;

@@ -20,6 +20,16 @@ export function answered(ask: Approval, goesAhead: boolean): HookReply {
   return { message: news, refusal: `${news}\nThe call did not run. ${STAY}`, isOfCall: true };
 }
 
+export function branchMoved(ask: Approval, from?: string, to?: string): HookReply {
+  const on = (branch?: string): string => (branch ? `the branch ${branch}` : 'no branch');
+  const news = `Waypost held this call at ${guardWords(ask)}, and it did not run. It was allowed on ${on(from)}, but its folder is now on ${on(to)}.`;
+  return {
+    message: news,
+    isOfCall: true,
+    refusal: `${news}\nCheck which branch you mean, then make the call again: it needs a new yes. ${STAY}`,
+  };
+}
+
 export function unanswered({ link }: Workspace, ask: Approval, problem?: string): HookReply {
   const why = problem ? `The server cannot be heard: ${problem}` : 'Nobody has answered yet.';
   const where = link

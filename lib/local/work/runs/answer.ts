@@ -10,7 +10,7 @@ import { oneLine } from '@/lib/domain/text';
 import type { Workspace } from '../../store/workspace/workspace';
 import { submitDecision, type DecisionOutcome } from '../../sync/decisions';
 import { knownSecrets } from '../../system/secrets';
-import { wayToAnswer } from './open-asks';
+import { openAsks, wayToAnswer } from './open-asks';
 
 export interface Answer {
   choice: Choice;
@@ -30,12 +30,19 @@ export function refuseInsideStage(workspace: Workspace): void {
   );
 }
 
-function notWaiting(run: Run, what: string, last?: Approval): WaypostError {
+function notWaiting(workspace: Workspace, run: Run, what: string, last?: Approval): WaypostError {
   const answered = last ? ` ${alreadyDecided(last).message}` : '';
+  // `last` is the newest run, which need not be the one whose agent waits.
+  const elsewhere = openAsks(workspace)
+    .filter(({ runId }) => runId !== run.id)
+    .slice(-3)
+    .map(
+      ({ runId, about, next }) => `Run ${shortId(runId)} waits at "${oneLine(about, 60)}": ${next}`,
+    );
   return new WaypostError(
     'conflict',
     `Run ${shortId(run.id)} is not waiting for ${what}.${answered}`,
-    `See where it stands: waypost runs show ${shortId(run.id)}`,
+    [`See where it stands: waypost runs show ${shortId(run.id)}`, ...elsewhere].join('\n'),
   );
 }
 
@@ -89,7 +96,12 @@ export function openApprovalOf(
   if (meant.length > 1 && meant.some(isAsk) && choice !== 'abort') throw whichOf(run, meant);
   const [first = open[0]] = meant;
   if (!first)
-    throw notWaiting(run, `approval${stage ? ` of stage "${stage}"` : ''}`, approvals.at(-1));
+    throw notWaiting(
+      workspace,
+      run,
+      `approval${stage ? ` of stage "${stage}"` : ''}`,
+      approvals.at(-1),
+    );
   if (first.kind !== 'question' || choice !== 'approve') return first;
   const message = `Run ${shortId(run.id)} asks a question, which needs an answer and not a yes.`;
   throw new WaypostError('conflict', message, `Next: ${wayToAnswer(workspace, run, first)}`);
@@ -100,7 +112,7 @@ export function openQuestionOf(workspace: Workspace, run: Run, id?: string): App
   const open = questions.filter(isOpen);
   if (open.length > 1) throw whichOf(run, open);
   if (open[0]) return open[0];
-  throw notWaiting(run, 'the answer to a question', questions.at(-1));
+  throw notWaiting(workspace, run, 'the answer to a question', questions.at(-1));
 }
 
 export function answerApproval(
