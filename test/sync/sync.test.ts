@@ -7,6 +7,7 @@ import { openWorkspace } from '@/lib/local/store/workspace/workspace';
 import { submitDecision } from '@/lib/local/sync/decisions';
 import { syncNow } from '@/lib/local/sync/sync';
 import { event, runStarted } from '../support/events';
+import { openSqlite } from '@/lib/local/system/sqlite';
 import { startProxy } from '../support/proxy';
 import { releasedCli } from '../support/released-cli';
 import { CLI, Sandbox } from '../support/sandbox';
@@ -144,6 +145,20 @@ test.skipIf(!released)(
     expect((await teammate.ok(['runs', 'show', stream])).stdout).toMatch(/\(est\.\)[^]*Because\./);
   },
 );
+
+test('what a Waypost from before guards pulled counts after an upgrade', async () => {
+  const { remote, workspace, addTask } = await linked();
+  const { stream } = addTask('one');
+  await syncNow(workspace);
+  const teammate = (await linked(remote)).workspace;
+  await syncNow(teammate);
+  const file = openSqlite(teammate.journal.path);
+  file.exec('DELETE FROM records');
+  file.close();
+  teammate.journal.setMeta('sync.records', 2);
+  await syncNow(teammate);
+  expect(teammate.journal.get('task', stream)).toMatchObject({ title: 'one' });
+});
 
 test('a 429 is waited out, and a batch that a proxy finds too large is sent in parts', async () => {
   const { workspace, addTask, titles } = await linked();

@@ -166,7 +166,7 @@ export function continuesHistory(
 }
 
 /** Raise it when events come to add up to more, as a migration sets the server's `staleRecords`. */
-const RECORDS_VERSION = 2;
+const RECORDS_VERSION = 3;
 
 /** An older Waypost stored the events of teammates who had upgraded, but made nothing of them. */
 function catchUpAfterUpgrade({ journal }: Workspace): void {
