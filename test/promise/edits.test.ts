@@ -103,6 +103,16 @@ test('a plan that was edited, and then changed under a later approval, passes th
   expect(await run.verify()).toMatchObject([{ path: 'plan.md', state: 'approved' }]);
 });
 
+test('a line that an edit took out does not pass because a later diff has it as unchanged', async () => {
+  const undo = { name: 'undo', run: 'cp draft plan.md; echo done >> plan.md', approval: true };
+  const run = await paused([PLAN, undo], { '.gitignore': '' });
+  await run.edit('one\n');
+  await run.approve();
+  await pause(run.box, 'resume', run.runId);
+  await run.approve();
+  expect(await run.verify()).toMatchObject([{ path: 'plan.md', state: 'changed' }]);
+});
+
 test('an ignored plan and one that is only an artifact are edited too', async () => {
   const line = 'cp draft plan.md; echo note > "$WAYPOST_ARTIFACTS/notes.txt"';
   const run = await paused(

@@ -1,7 +1,10 @@
 // Reviewers' edits at the merge. The text that they replaced was never approved.
 import { groupBy } from '@/lib/domain/collections';
 import type { Approval, Artifact, Step, StepSide } from '@/lib/domain/model';
+import { LIMITS } from '@/lib/domain/model/limits';
+import { lineBalance } from '@/lib/domain/verify/versions';
 import { streamRecords } from '../../store/records/read';
+import { readText } from '../diffs/text';
 
 /** What reviewers made of a document in the browser, which the next stage got in place of the file. */
 export async function editSteps(
@@ -36,23 +39,40 @@ function edited(side: StepSide | undefined, edit: Step | undefined): StepSide | 
   return side && edit ? { ...side, hash: edit.after?.hash } : side;
 }
 
+/** A diff from the text that an edit replaced hides it when a stage has undone some of the edit. */
+async function keepsEdit(projectId: string, edit: Step, { after }: Step): Promise<boolean> {
+  const [replaced, made, later] = await Promise.all(
+    [edit.before, edit.after, after].map(async (side) => {
+      const found = side?.hash && (await readText(projectId, side.hash, LIMITS.shownBytes));
+      return found && found.kind === 'text' ? found.text : undefined;
+    }),
+  );
+  if (replaced === undefined || made === undefined || later === undefined) return !after;
+  const shown = lineBalance(replaced, later);
+  return [...lineBalance(replaced, made)].every(
+    ([line, count]) => (shown.get(line) ?? 0) / count >= 1,
+  );
+}
+
 /**
  * A review's diff runs between two snapshots, and neither holds the edits made at its pause. This
- * makes it run from what the last review approved to what this one did.
+ * makes it run from what an earlier review approved to what this one did.
  */
-export function withEdits(
+export async function withEdits(
+  projectId: string,
   steps: readonly Step[],
   edits: readonly Step[],
-  lastEdits: readonly Step[],
-): Step[] {
+  earlierEdits: readonly Step[],
+): Promise<Step[]> {
   const used = new Set<Step | undefined>();
-  const moved = steps.map((step) => {
-    const from = editOf(lastEdits, step.oldPath ?? step.path, step.before);
+  const moved: Step[] = [];
+  for (const step of steps) {
+    const earlier = editOf(earlierEdits, step.oldPath ?? step.path, step.before);
+    const from = earlier && (await keepsEdit(projectId, earlier, step)) ? earlier : undefined;
     const to = editOf(edits, step.path, step.after);
-    if (!from && !to) return step;
     used.add(to);
     const sides = { before: edited(step.before, from), after: edited(step.after, to) };
-    return { ...step, ...sides, keepsContent: undefined };
-  });
+    moved.push(from || to ? { ...step, ...sides, keepsContent: undefined } : step);
+  }
   return [...edits.filter((edit) => !used.has(edit)), ...moved];
 }

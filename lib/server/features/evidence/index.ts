@@ -57,7 +57,7 @@ export async function approvedSteps(
   paths: ReadonlySet<string>,
 ): Promise<Step[]> {
   const steps: Step[][] = [];
-  let lastEdits: Step[] = [];
+  const earlierEdits: Step[] = [];
   for (const { approval, readAt, spans } of reviews) {
     const { id: approvalId, stream: runId, hashed = [] } = approval;
     const edits = (await editSteps(projectId, approval)).filter(({ path }) => paths.has(path));
@@ -74,8 +74,8 @@ export async function approvedSteps(
         before,
         after,
       }));
-    steps.unshift(withEdits([...shown, ...byHash], edits, lastEdits));
-    lastEdits = edits;
+    steps.unshift(await withEdits(projectId, [...shown, ...byHash], edits, earlierEdits));
+    earlierEdits.unshift(...edits);
   }
   return steps.flat();
 }
