@@ -1,5 +1,6 @@
 import type { Approval, Attempt, Checkpoint, LedgerReader, Run } from './model';
 import { getIn, stageId } from './model/ledger';
+import { firstUnfinished } from './next-action';
 import { isReworkedByAgent, pausesBefore, placeAt } from './pauses';
 
 /**
@@ -47,6 +48,23 @@ export function ended(trail: Trail, status: Attempt['status']): Trail {
 /** What the stages from this one on wrote belongs to tries that are being given up. */
 export function rewound(trail: Trail, from: number): Trail {
   return { ...trail, begun: undefined, left: trail.left.filter(({ stage }) => stage < from) };
+}
+
+/**
+ * The part of the trail that the next stage may start on. Commands that follow a pause with no agent
+ * between are there to get what people approved, also when work comes back to them from a later agent.
+ */
+export function trailForNext(
+  ledger: LedgerReader,
+  run: Run,
+  trail: Trail,
+  { stage: name }: Approval,
+): Trail {
+  const stages = run.plan?.stages ?? [];
+  const pause = stages.findIndex((planned) => planned.name === name);
+  const agent = stages.findIndex((planned, index) => index > pause && planned.run === undefined);
+  if (agent <= firstUnfinished(ledger, run)) return trail;
+  return { ...trail, left: trail.left.filter(({ stage }) => stage < agent) };
 }
 
 /** The files from which attempts after this approval start. An edit is no work of the run's own. */

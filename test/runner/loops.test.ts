@@ -108,6 +108,25 @@ test("a command gets the failure as its feedback, and a person's edit is asked a
   expect(box.out('feedback')).toBe('Again\n');
 });
 
+test("a command behind a pause never gets a later agent's files by going back", async () => {
+  const box = new Pipeline([
+    { name: 'build', run: 'echo line > code', approval: true },
+    { name: 'deploy', run: `date +%s%N > receipt; ${mark('deploy')}` },
+    agent('tidy'),
+    { name: 'look', run: 'true', approval: true },
+  ]);
+  await box.exits(3, 'run', 'p', 'task');
+  await box.ok(['approve', 'last']);
+  await box.exits(3, 'resume', 'last');
+  await box.ok(['reject', 'last', '--comment', 'No', '--to', 'deploy']);
+  await box.exits(3, 'resume', 'last');
+  expect(box.marks()).toEqual(['deploy', 'tidy']);
+  expect((await box.show()).approvals.at(-1)).toMatchObject({ kind: 'drift', stage: 'build' });
+  await box.ok(['approve', 'last']);
+  await box.exits(3, 'resume', 'last');
+  expect(box.marks()).toEqual(['deploy', 'tidy', 'deploy', 'tidy']);
+});
+
 test('the profile that init writes mends a failing test, and leaves no plan in the project', async () => {
   const box = new Pipeline([SHIP]);
   box.write({

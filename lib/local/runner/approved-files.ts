@@ -1,10 +1,10 @@
 // The runner's half of the approval promise: are these the files that people were shown?
 import { standingEdits } from '@/lib/domain/edits';
 import { isWaypostError, WaypostError } from '@/lib/domain/errors';
-import type { Approval, Checkpoint } from '@/lib/domain/model';
+import type { Approval, Checkpoint, Run } from '@/lib/domain/model';
 import { shortId } from '@/lib/domain/references';
 import { shellWord } from '@/lib/domain/text';
-import { isCovered, leftAfter } from '@/lib/domain/trail';
+import { isCovered, leftAfter, trailForNext } from '@/lib/domain/trail';
 import { hasSnapshot, resolveSnapshot } from '../snapshots/read';
 import { isSnapshotWith, workingTreeAmong } from '../snapshots/same-files';
 import { fetchSnapshot } from '../snapshots/sharing/fetch';
@@ -87,11 +87,12 @@ export async function holdsEditsOf(
 /** True for the approved files themselves, and for what the run's own attempts have since made of them. */
 export async function filesAreApproved(
   held: HeldRun,
+  run: Run,
   approval: Approval,
   approved: Checkpoint,
 ): Promise<boolean> {
   const { workspace } = held;
-  const trail = trailOf(held);
+  const trail = trailForNext(workspace.journal, run, trailOf(held), approval);
   const covered = workspace.journal
     .list('checkpoint', { stream: held.id })
     .flatMap(({ snapshot }) =>

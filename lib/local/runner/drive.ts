@@ -115,7 +115,7 @@ class Runner {
         return checkpoint && run.operator.report({ type: 'checkpoint', checkpoint });
       }
       case 'verify':
-        return this.verify(action);
+        return this.verify(action, record);
       case 'ask': {
         const { kind, checkpointId, sinceCheckpointId, stage } = action;
         const data = {
@@ -201,10 +201,14 @@ class Runner {
     return 'failed';
   }
 
-  private async verify({ approval, approved, stage }: ActionOf<'verify'>): Promise<void> {
+  private async verify(
+    { approval, approved, stage }: ActionOf<'verify'>,
+    record: Run,
+  ): Promise<void> {
     const { run } = this;
     if (approval.kind !== 'interactive') refuseOtherBranch(run);
-    if ((await filesAreApproved(run, approval, approved)) && artifactsAreApproved(run, approval)) {
+    const areApproved = await filesAreApproved(run, record, approval, approved);
+    if (areApproved && artifactsAreApproved(run, approval)) {
       this.state.verified = approval.id;
       return;
     }
