@@ -3,6 +3,9 @@ import { cookies } from 'next/headers';
 import type { ReactNode } from 'react';
 import { QueryProvider } from '@/components/live/query-provider';
 import { parseTheme, THEME_COOKIE, type Theme } from '@/components/shell/theme';
+import '@fontsource-variable/inter/wght.css';
+import '@fontsource-variable/inter/wght-italic.css';
+import '@fontsource-variable/jetbrains-mono/wght.css';
 import './globals.css';
 
 // Every page carries its request's script nonce, so none can be built ahead.

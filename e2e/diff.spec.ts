@@ -154,7 +154,7 @@ test('the changes page shows every kind of change, links to lines, and compares 
   await page.getByLabel('To', { exact: true }).selectOption({ label: '1. Before' });
   await expect(page.getByText('No files have changed.')).toBeVisible();
   await page.getByLabel('From', { exact: true }).selectOption({ label: '2. After' });
-  await expect(prices.locator('mark')).toHaveText(['USD', 'EUR']);
+  await expect(prices.locator('mark')).toHaveText(['EUR', 'USD']);
 });
 
 test('a diff of 500 files fetches only those near the screen', async ({

@@ -3,7 +3,6 @@ import type { ReactNode } from 'react';
 import { entryHref } from '@/components/runs/links';
 import type { RunView } from '@/components/runs/run-view';
 import { Card } from '@/components/ui/card';
-import { EmptyState } from '@/components/ui/empty-state';
 import { Link } from '@/components/ui/link';
 import { isAsk } from '@/lib/domain/asks';
 import type { Approval, Checkpoint, Comment } from '@/lib/domain/model';
@@ -87,6 +86,7 @@ export function Activity({
   const linkedAt = entries.findIndex(({ id }) => id === linked);
   const first = linkedAt < 0 ? newest : Math.min(newest, linkedAt);
   const earlier = first > 0 && entries[Math.max(0, first - SHOWN)];
+  if (entries.length === 0 && !view.mayWrite) return null;
 
   return (
     <Card flush title="Checkpoints and notes" aria-label="Checkpoints and notes">
@@ -97,9 +97,7 @@ export function Activity({
           </Link>
         </p>
       )}
-      {entries.length === 0 ? (
-        <EmptyState title="No checkpoints yet" command={'waypost checkpoint save "<message>"'} />
-      ) : (
+      {entries.length > 0 && (
         <EntryList entries={entries.slice(first)} linked={linked} className="py-2" />
       )}
       {view.mayWrite && <RunCommentForm project={view.project} runId={view.run.id} />}

@@ -36,6 +36,7 @@ import {
 import { shortId } from '@/lib/domain/references';
 import { arrivalOf, mayBeWithAgent, remarkOfComment, remarksOfAnswers } from '@/lib/domain/remarks';
 import { oneLine, plural } from '@/lib/domain/text';
+import { ChangedFiles } from './changed-files';
 import { CommentControls } from './comment-controls';
 
 interface EntryProps {
@@ -151,9 +152,12 @@ export function CheckpointEntry({
       {note && <NoteParts note={note} className={BOX} />}
       <GitMoves git={checkpoint.git} />
       {snapshot && previousId && snapshot.filesChanged > 0 && !checkpoint.git?.entered && (
-        <Link href={changesHref(view.href, id, previousId)} className="self-start text-xs">
-          <ChangeCounts checkpoint={checkpoint} />
-        </Link>
+        <div className="relative flex flex-col items-start gap-1">
+          <Link href={changesHref(view.href, id, previousId)} className="row-link text-xs">
+            <ChangeCounts checkpoint={checkpoint} />
+          </Link>
+          <ChangedFiles checkpoint={checkpoint} />
+        </div>
       )}
       <NotSaved snapshot={snapshot} />
       {handoffId && (

@@ -21,7 +21,7 @@ interface ConversationProps {
 
 /** A conversation's page, below its header and what waits for a person. */
 export function Conversation({ view, conversation, query }: ConversationProps): ReactNode {
-  const { attempts, artifacts, gates } = view;
+  const { attempts } = view;
   const asked = attempts.find(({ id }) => id === query.attempt);
   // A turn tells all of itself in its place, but for a log.
   const isOwnPanel = asked && (!isTurn(asked) || query.view === 'log');
@@ -31,7 +31,7 @@ export function Conversation({ view, conversation, query }: ConversationProps): 
     <>
       <Overview view={view} conversation={conversation} />
       <WordsNotice view={view} />
-      {artifacts.length + gates.length > 0 && <Results view={view} onlyFilled />}
+      <Results view={view} />
       {step && rows.length > 0 && (
         <Timeline rows={rows} selected={step.stage} renderedAt={Date.now()} />
       )}

@@ -10,7 +10,7 @@ import { DiffFold } from './diff-fold';
 
 const FILES_LISTED = 6;
 
-/** All that the conversation has changed itself. */
+/** All that a run has changed itself. */
 export async function TotalChanges({
   view,
 }: {
@@ -54,7 +54,7 @@ export async function TotalChanges({
           {hasMoved && 'Shows the last work tree only. Each turn has its own diff.'}
           {others.length > 0 &&
             !hasMoved &&
-            `Leaves out ${plural(others.length, 'file')} that changed between turns or came with commits.`}
+            `Leaves out ${plural(others.length, 'file')} that changed between ${run.turnCount ? 'turns' : 'stages'} or came with commits.`}
         </span>
       </DiffFold>
     </>

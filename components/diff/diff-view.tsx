@@ -11,8 +11,9 @@ import { CommentCard, DraftsElsewhere } from './comments';
 import { DiffNotices } from './diff-notices';
 import { FileCard } from './file-card';
 import { LinesInAll } from './file-marks';
+import { FileSheet } from './file-sheet';
 import { FileTree } from './file-tree';
-import { placeComments, type DocumentsAbove } from './review';
+import { isNamed, placeComments, type DocumentsAbove } from './review';
 import type { Layout } from './rows';
 import type { Target } from './target';
 import { useFollow } from './use-follow';
@@ -40,6 +41,7 @@ export function DiffView(props: Props): ReactNode {
   const { summary, comments, viewed, target: wanted, fullPage, flagged, documents } = props;
   const [layout, setLayout] = useLayout();
   const [filter, setFilter] = useState('');
+  const [listedFrom, setListedFrom] = useState<string>();
   const [pages, setPages] = useState(1);
   const [showsTree, setShowsTree] = useState(
     () => innerWidth >= 1024 && (fullPage || summary.files.length >= TREE_FROM_FILES),
@@ -70,7 +72,7 @@ export function DiffView(props: Props): ReactNode {
     () =>
       [...own, ...arrived].filter((file) =>
         words
-          ? `${file.path}\n${file.oldPath ?? ''}`.toLowerCase().includes(words)
+          ? isNamed(file, words)
           : isUnfolded || !foldable.has(file) || file.path === targetPath,
       ),
     [own, arrived, foldable, isUnfolded, targetPath, words],
@@ -103,6 +105,7 @@ export function DiffView(props: Props): ReactNode {
       }
       mark={viewed.marks.get(file.path)}
       onViewed={viewed.setViewed}
+      onList={summary.files.length > 1 ? setListedFrom : undefined}
       comments={byPath.get(file.path)}
       target={file.path === targetPath ? wanted : undefined}
     />
@@ -144,6 +147,18 @@ export function DiffView(props: Props): ReactNode {
           ))}
         </div>
       </div>
+      {listedFrom !== undefined && (
+        <FileSheet
+          files={summary.files}
+          marks={viewed.marks}
+          current={listedFrom}
+          onPick={() => {
+            setListedFrom(undefined);
+            setFilter('');
+          }}
+          onClose={() => setListedFrom(undefined)}
+        />
+      )}
       <DiffNotices summary={summary} />
       <DraftsElsewhere {...{ summary, fullPage, documents }} />
       {elsewhere.map((comment) => (

@@ -3,6 +3,7 @@ import { useCallback, useState, type ReactNode } from 'react';
 import { fetchJson } from '@/components/live/fetch-json';
 import { withQuery } from '@/components/shell/page-props';
 import { Button } from '@/components/ui/button';
+import { Picture } from '@/components/ui/picture';
 import { ErrorNotice } from '@/components/ui/notice';
 import { baseName } from '@/lib/domain/diff/changes';
 import { formatBytes } from '@/lib/domain/format';
@@ -67,11 +68,7 @@ function Versions({ file, why }: { file: ChangedFile; why: keyof typeof WHY_NO_L
               Download {label.toLowerCase()}
             </a>
             {IMAGE.test(name) && bytes <= SHOWN_IMAGE_BYTES && (
-              <img
-                src={url}
-                alt={`${name}, ${label.toLowerCase()}`}
-                className="max-h-64 max-w-full rounded border"
-              />
+              <Picture src={url} alt={`${name}, ${label.toLowerCase()}`} className="max-h-64" />
             )}
           </div>
         ))}

@@ -1,9 +1,9 @@
 import clsx from 'clsx';
-import { ChevronRight, History, Lock, MessageSquare } from 'lucide-react';
+import { ChevronRight, History, ListTree, Lock, MessageSquare } from 'lucide-react';
 import { memo, useRef, useState, type ReactNode } from 'react';
 import { fileHistoryHref } from '@/components/runs/links';
 import { Badge } from '@/components/ui/badge';
-import { ButtonLink } from '@/components/ui/button';
+import { Button, ButtonLink } from '@/components/ui/button';
 import { CopyLink } from '@/components/ui/copy-button';
 import { ErrorNotice, type Problem } from '@/components/ui/notice';
 import { formatMode } from '@/lib/domain/diff/changes';
@@ -62,6 +62,8 @@ interface Props {
   isShownAbove?: boolean;
   mark?: Mark;
   onViewed: Viewed['setViewed'];
+  /** Opens the list of files, if there are others. */
+  onList?: (path: string) => void;
 }
 
 function Card(props: Props): ReactNode {
@@ -123,7 +125,7 @@ function Card(props: Props): ReactNode {
           type="button"
           aria-expanded={open}
           onClick={() => setChoice({ open: !open, under: target })}
-          className="flex min-h-9 min-w-0 flex-1 items-center gap-2 py-1.5 pl-2 text-left -outline-offset-2"
+          className="flex min-h-9 min-w-0 flex-1 items-center gap-2 py-1.5 pl-2 text-left -outline-offset-2 pointer-coarse:min-h-10"
         >
           <ChevronRight className={clsx('size-3.5 shrink-0 text-muted', open && 'rotate-90')} />
           <span className="flex min-w-0 flex-wrap items-center gap-x-2 gap-y-1">
@@ -146,7 +148,7 @@ function Card(props: Props): ReactNode {
           </span>
         </button>
         <LineTally {...file} />
-        <label className="flex min-h-9 shrink-0 items-center gap-1.5 pl-1 text-xs text-muted">
+        <label className="flex min-h-9 shrink-0 items-center gap-1.5 pl-1 text-xs text-muted pointer-coarse:min-h-10">
           <input
             type="checkbox"
             className="size-4 accent-accent-solid"
@@ -158,7 +160,6 @@ function Card(props: Props): ReactNode {
         <ButtonLink
           variant="ghost"
           size="icon"
-
           href={fileHistoryHref(project, file.path)}
           aria-label="History of this file"
           title="History of this file"
@@ -166,7 +167,21 @@ function Card(props: Props): ReactNode {
         >
           <History />
         </ButtonLink>
-        <CopyLink href={href + hashOf(file.path)} label="Copy a link to this file" />
+        <span className={clsx('flex', props.onList && 'max-sm:hidden')}>
+          <CopyLink href={href + hashOf(file.path)} label="Copy a link to this file" />
+        </span>
+        {props.onList && (
+          <Button
+            variant="ghost"
+            size="icon"
+            aria-label="Go to another file"
+            title="Go to another file"
+            className="@3xl:hidden"
+            onClick={() => props.onList?.(file.path)}
+          >
+            <ListTree />
+          </Button>
+        )}
       </div>
       <ErrorNotice error={problem} className="m-2" />
       <div hidden={!open}>{body}</div>

@@ -36,14 +36,15 @@ function joined(name: string, folder: Folder): [string, Folder] {
 }
 
 const ROW =
-  'flex h-7 items-center gap-1.5 rounded px-1.5 -outline-offset-2 hover:bg-hover pointer-coarse:h-9';
+  'flex h-7 items-center gap-1.5 rounded px-1.5 -outline-offset-2 hover:bg-hover pointer-coarse:h-11';
 
 interface Shown {
   current?: string;
   marks: Viewed['marks'];
+  onPick?: () => void;
 }
 
-function Branch({ folder, current, marks }: Shown & { folder: Folder }): ReactNode {
+function Branch({ folder, current, marks, onPick }: Shown & { folder: Folder }): ReactNode {
   const { href, select } = useReview();
   return (
     <ul>
@@ -59,7 +60,7 @@ function Branch({ folder, current, marks }: Shown & { folder: Folder }): ReactNo
                 <span className="truncate">{visibleName(name)}</span>
               </summary>
               <div className="ml-3 border-l pl-1">
-                <Branch folder={inner} current={current} marks={marks} />
+                <Branch folder={inner} {...{ current, marks, onPick }} />
               </div>
             </details>
           </li>
@@ -75,6 +76,7 @@ function Branch({ folder, current, marks }: Shown & { folder: Folder }): ReactNo
             onClick={(event) => {
               if (event.metaKey || event.ctrlKey || event.shiftKey) return;
               event.preventDefault();
+              onPick?.();
               select({ path });
             }}
           >

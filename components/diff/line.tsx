@@ -44,6 +44,10 @@ export function DiffLine({ path, line, sides, selected, onComment }: Props): Rea
     event.preventDefault();
     select({ path, position: to, isInView: true });
   };
+  const tap = (): void => {
+    if (mayComment && matchMedia('(pointer: coarse)').matches)
+      select({ path, position, isInView: true });
+  };
   return (
     <div
       className="diff-line"
@@ -76,7 +80,7 @@ export function DiffLine({ path, line, sides, selected, onComment }: Props): Rea
       ) : (
         <span className="diff-sign" data-sign={sign} role={change && 'img'} aria-label={change} />
       )}
-      <code>
+      <code data-sign={sign} onClick={tap}>
         {line.spans.map(spanOf)}
         {line.noNewline && change && (
           <span className="ml-2 font-sans text-muted select-none">(no newline at the end)</span>

@@ -92,3 +92,8 @@ export function placeComments(
   }
   return placement;
 }
+
+/** `words` are in lower case. */
+export function isNamed({ path, oldPath = '' }: ChangedFile, words: string): boolean {
+  return `${path}\n${oldPath}`.toLowerCase().includes(words);
+}

@@ -120,7 +120,7 @@ export function TextDiff({ path, text, layout, comments, target, onNeedWhole }: 
               key={gap.first}
               type="button"
               onClick={() => open(gap)}
-              className="flex h-7 w-full items-center gap-2 bg-accent-soft/60 px-3 font-sans text-muted -outline-offset-2 hover:text-ink"
+              className="flex h-7 w-full items-center gap-2 bg-accent-soft/60 px-3 font-sans text-muted -outline-offset-2 hover:text-ink pointer-coarse:h-10"
             >
               <UnfoldVertical className="size-3.5" />
               {plural(gap.count, 'unchanged line')}

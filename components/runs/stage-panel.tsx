@@ -14,6 +14,7 @@ import { formatDuration } from '@/lib/domain/format';
 import type { Attempt } from '@/lib/domain/model';
 import { stageRange } from '@/lib/domain/review';
 import { isLiveNow } from '@/lib/domain/shown-state';
+import { stageOutcome } from '@/lib/domain/stage-outcome';
 import { oneLine, plainText } from '@/lib/domain/text';
 import { RangeDiff } from './decision/review-diff';
 import { GateList } from './gate-list';
@@ -142,8 +143,16 @@ interface StagePanelProps {
 
 export function StagePanel({ view, attempt, asked }: StagePanelProps): ReactNode {
   const { usage, provider, durationMs } = attempt;
+  const range = stageRange(view.checkpoints, attempt);
+  const has: Record<AttemptView, unknown> = {
+    work: hasWork(attempt),
+    log: true,
+    input: attempt.input,
+    output: attempt.output,
+    changes: range,
+  };
   const names = (Object.keys(VIEWS) as AttemptView[]).filter(
-    (name) => name !== 'work' || hasWork(attempt),
+    (name) => has[name] || (name === asked && name !== 'work'),
   );
   const onlyOutput = view.run.kind === 'session' && attempt.logChars === 0 && attempt.output;
   const shown =
@@ -154,6 +163,12 @@ export function StagePanel({ view, attempt, asked }: StagePanelProps): ReactNode
   const superseded = view.attempts.some(
     ({ stage, seq }) => stage === attempt.stage && seq > attempt.seq,
   );
+
+  const stage = view.stages.find(({ lastAttemptId }) => lastAttemptId === attempt.id);
+  const isRefused = stage && stageOutcome(stage, view.run, view.approvals) === 'not_approved';
+  // The failure at the top of the page has it.
+  const isErrorAbove =
+    view.run.status === 'failed' && view.run.error?.includes(attempt.error ?? '');
 
   return (
     <Card
@@ -175,7 +190,9 @@ export function StagePanel({ view, attempt, asked }: StagePanelProps): ReactNode
       <div className="flex flex-col gap-3 px-4 pt-3 pb-2">
         <Facts
           facts={{
-            Result: <Status status={attempt.status} className="flex!" />,
+            Result: (
+              <Status status={isRefused ? 'not_approved' : attempt.status} className="flex!" />
+            ),
             Started: <Time at={attempt.startedAt} format="datetime" />,
             Duration: durationMs !== undefined && formatDuration(durationMs),
             'Exit code': attempt.exitCode,
@@ -188,7 +205,9 @@ export function StagePanel({ view, attempt, asked }: StagePanelProps): ReactNode
             Cost: costText(attempt, view.access.project.prices),
           }}
         />
-        {attempt.error && <Notice tone="danger">{oneLine(attempt.error, 1000)}</Notice>}
+        {attempt.error && (superseded || !isErrorAbove) && (
+          <Notice tone="danger">{oneLine(attempt.error, 1000)}</Notice>
+        )}
         {superseded && gates.length > 0 && (
           <div className="rounded-lg border">
             <GateList gates={gates} run={view.run} />

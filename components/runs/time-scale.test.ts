@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { timeScale } from './time-scale';
+import { ticksOf, timeScale } from './time-scale';
 
 const span = (start: number, end: number) => ({ start: start * 1000, end: end * 1000 });
 
@@ -18,6 +18,15 @@ test("a night's wait is folded, and the work around it keeps its proportions", (
   expect(position(20_000)).toBeGreaterThan(0.25);
   expect((1 - position(40_020_000)) / position(20_000)).toBeCloseTo(2);
   expect(timeAt(position(40_030_000))).toBeCloseTo(40_030_000);
+});
+
+test('the axis names a fold by its length, and reads no time from within it', () => {
+  const whole = span(0, 40_060);
+  const ticks = ticksOf(timeScale(whole, [span(0, 30), span(40_030, 40_060)]), whole);
+  expect(ticks.filter(({ isFold }) => isFold)).toEqual([
+    { position: 0.5, ms: 40_000_000, isFold: true },
+  ]);
+  expect(ticks.filter(({ ms, isFold }) => !isFold && ms > 30_000 && ms < 40_030_000)).toEqual([]);
 });
 
 test('a run that took no time has a scale too', () => {

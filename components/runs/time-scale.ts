@@ -58,3 +58,35 @@ export function timeScale(whole: Span, work: readonly Span[]): TimeScale {
     folds,
   };
 }
+
+export interface Tick {
+  position: number;
+  /** Since the start or, at a fold, how long the folded stretch lasted. */
+  ms: number;
+  isFold?: boolean;
+}
+
+/** The room that a label needs, as a share of the width. */
+const LABEL_SHARE = 0.14;
+
+/** The axis's labels: the longest folds, then its ends and quarters, as far as there is room. */
+export function ticksOf({ position, timeAt, folds }: TimeScale, whole: Span): Tick[] {
+  const at = (share: number): Tick => ({ position: share, ms: timeAt(share) - whole.start });
+  const isFolded = ({ position: share }: Tick): boolean =>
+    folds.some(({ start, end }) => share > position(start) && share < position(end));
+  const ofFolds = folds.map(({ start, end }) => ({
+    position: (position(start) + position(end)) / 2,
+    ms: end - start,
+    isFold: true,
+  }));
+  const wanted = [
+    ...ofFolds.sort((a, b) => b.ms - a.ms),
+    ...[0, 1, 0.5, 0.25, 0.75].map(at).filter((tick) => !isFolded(tick)),
+  ];
+  const ticks: Tick[] = [];
+  for (const tick of wanted) {
+    if (ticks.every((other) => Math.abs(other.position - tick.position) >= LABEL_SHARE))
+      ticks.push(tick);
+  }
+  return ticks;
+}

@@ -2,6 +2,7 @@ import type { StatusName } from '@/components/ui/status';
 import { shortcutsIn, type Shortcut } from '@/lib/domain/approval-rules';
 import type { Attempt } from '@/lib/domain/model';
 import { isListening, runState } from '@/lib/domain/presence';
+import { stageOutcome } from '@/lib/domain/stage-outcome';
 import type { RunDetail } from '@/lib/server/features/queries/runs';
 import { attemptHref } from './links';
 import { roundOf } from './timeline-rounds';
@@ -67,7 +68,9 @@ export function timelineRows(
   const rows = stages.map(({ name, status, lastAttemptId, attempts: count }): TimelineRow => ({
     name,
     status:
-      status === 'running' && (abandoned || ended) ? (ended ? 'interrupted' : silent) : status,
+      status === 'running' && abandoned && !ended
+        ? silent
+        : stageOutcome({ name, status, attempts: count }, run, approvals),
     attempts: count,
     shortcuts: shortcutsIn(approvals.filter(({ stage }) => stage === name)),
     href: lastAttemptId && `${attemptHref(href, lastAttemptId)}#stage`,
@@ -79,7 +82,9 @@ export function timelineRows(
   const isOfNoStage = (stage?: string): boolean => !stages.some(({ name }) => name === stage);
   const others = waits(isOfNoStage);
   if (others.length === 0) return rows;
-  const status = others.some(({ end }) => end === undefined) ? 'waiting' : 'completed';
-  const shortcuts = shortcutsIn(approvals.filter(({ stage }) => isOfNoStage(stage)));
+  const own = approvals.filter(({ stage }) => isOfNoStage(stage));
+  const last = own.findLast(({ status }) => status === 'open') ?? own.at(-1);
+  const status = !last || last.status === 'open' ? 'waiting' : last.status;
+  const shortcuts = shortcutsIn(own);
   return [...rows, { name: 'Approvals', status, attempts: 0, bars: others, shortcuts }];
 }

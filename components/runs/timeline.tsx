@@ -1,7 +1,7 @@
 'use client';
 
 import clsx from 'clsx';
-import { Undo2 } from 'lucide-react';
+import { Scissors, Undo2 } from 'lucide-react';
 import type { CSSProperties, ReactNode } from 'react';
 import { Card } from '@/components/ui/card';
 import { Link } from '@/components/ui/link';
@@ -9,7 +9,7 @@ import { StatusIcon, statusWord } from '@/components/ui/status';
 import { useNow } from '@/components/ui/use-now';
 import { formatDuration } from '@/lib/domain/format';
 import { ShortcutBadges } from './shortcut-badges';
-import { timeScale, type Span, type TimeScale } from './time-scale';
+import { ticksOf, timeScale, type Span, type Tick, type TimeScale } from './time-scale';
 import type { TimelineRound } from './timeline-rounds';
 import type { Bar, TimelineRow } from './timeline-rows';
 
@@ -23,7 +23,6 @@ const FILL: Record<Bar['kind'], string> = {
   waiting: 'hatched text-warning',
 };
 
-const TICKS = [0, 0.25, 0.5, 0.75, 1];
 const MARK = 'absolute border-l border-dashed border-muted';
 const GRID =
   'grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-4 px-4 md:grid-cols-[9rem_minmax(0,1fr)_12rem] lg:grid-cols-[12rem_minmax(0,1fr)_14rem]';
@@ -37,9 +36,42 @@ function total(bars: (Bar & Span)[]): string {
   return formatDuration(bars.reduce((sum, { start, end }) => sum + end - start, 0));
 }
 
+/** Two strokes across a row, as on a chart whose axis is broken. */
+function Cut({ scale, fold }: { scale: TimeScale; fold: Span }): ReactNode {
+  return (
+    <span
+      className="absolute inset-y-0 flex items-center justify-center"
+      style={place(scale, fold)}
+    >
+      <span className="h-5 w-1.5 -skew-x-12 border-x border-muted bg-surface" />
+    </span>
+  );
+}
+
+function Axis({ ticks }: { ticks: Tick[] }): ReactNode {
+  return (
+    <span className="relative h-7 text-[11px] whitespace-nowrap text-muted tabular-nums max-md:col-span-2 md:col-start-2">
+      {ticks.map(({ position, ms, isFold }) => (
+        <span
+          key={position}
+          className={clsx('absolute inset-y-0 flex items-center gap-1', isFold && 'text-ink')}
+          style={{
+            left: `${position * 100}%`,
+            translate: `${position > 0.95 ? -100 : position < 0.05 ? 0 : -50}%`,
+          }}
+        >
+          {isFold && <Scissors className="size-3" />}
+          {ms === 0 ? '0' : formatDuration(ms)}
+        </span>
+      ))}
+    </span>
+  );
+}
+
 interface RowProps {
   row: Omit<TimelineRow, 'bars'> & { bars: (Bar & Span)[] };
   scale: TimeScale;
+  ticks: Tick[];
   selected: boolean;
   /** Where each round begins, as a share of the width. */
   marks: number[];
@@ -48,6 +80,7 @@ interface RowProps {
 function Row({
   row: { name, status, attempts, href, bars, shortcuts },
   scale,
+  ticks,
   selected,
   marks,
 }: RowProps): ReactNode {
@@ -85,13 +118,16 @@ function Row({
           bars.length === 0 && 'max-md:hidden',
         )}
       >
-        {TICKS.map((tick) => (
-          <span
-            key={tick}
-            className="absolute inset-y-0 border-l max-md:hidden"
-            style={{ left: `${tick * 100}%` }}
-          />
-        ))}
+        {ticks.map(
+          ({ position, isFold }) =>
+            !isFold && (
+              <span
+                key={position}
+                className="absolute inset-y-0 border-l max-md:hidden"
+                style={{ left: `${position * 100}%` }}
+              />
+            ),
+        )}
         {marks.map((mark, index) => (
           <span
             key={index}
@@ -110,6 +146,9 @@ function Row({
             )}
             style={place(scale, bar)}
           />
+        ))}
+        {scale.folds.map((fold) => (
+          <Cut key={fold.start} {...{ scale, fold }} />
         ))}
       </span>
       <span className="flex justify-end gap-2 text-xs whitespace-nowrap text-muted tabular-nums md:justify-between">
@@ -200,41 +239,33 @@ export function Timeline({ rows, rounds = [], selected, renderedAt }: TimelinePr
     bars.filter(({ kind }) => kind !== 'waiting'),
   );
 
+  const ticks = end > start ? ticksOf(scale, { start, end }) : [];
   const marks = rounds.map((round) => scale.position(Math.min(Math.max(round.start, start), end)));
 
   const legend = (
     <span className="flex items-center gap-1.5 text-xs text-muted">
       <span className="h-2 w-3.5 rounded-xs bg-accent-solid" /> Working
       <span className="hatched ml-2 h-2 w-3.5 rounded-xs text-warning" /> Waiting
-      {scale.folds.length > 0 && ' (long gaps are shortened)'}
+      {scale.folds.length > 0 && (
+        <>
+          <Scissors className="ml-2 size-3" /> Time cut short
+        </>
+      )}
     </span>
   );
   return (
     <Card flush title="Timeline" aria-label="Timeline" actions={legend}>
-      <div aria-hidden className={clsx(GRID, 'max-md:hidden')}>
-        <span className="relative col-start-2 h-7 text-[11px] leading-7 whitespace-nowrap text-muted tabular-nums">
-          {end > start &&
-            TICKS.map((tick) => (
-              <span
-                key={tick}
-                className="absolute"
-                style={{
-                  left: `${tick * 100}%`,
-                  translate: `${tick === 1 ? -100 : tick === 0 ? 0 : -50}%`,
-                }}
-              >
-                {tick === 0 ? '0' : formatDuration(scale.timeAt(tick) - start)}
-              </span>
-            ))}
-        </span>
-        <span className="text-right text-[11px] text-muted">Worked</span>
+      <div aria-hidden className={GRID}>
+        <Axis ticks={ticks} />
+        <span className="text-right text-[11px] text-muted max-md:hidden">Worked</span>
       </div>
-      <ol className="max-h-[28rem] overflow-y-auto pb-2 max-md:pt-2">
+      <ol className="max-h-[28rem] overflow-y-auto pb-2">
         {drawn.map((row) => (
           <Row
             key={row.name}
             row={row}
             scale={scale}
+            ticks={ticks}
             selected={row.name === selected}
             marks={marks}
           />

@@ -11,10 +11,10 @@ const VARIANTS = {
 };
 
 const SIZES = {
-  sm: 'h-7 gap-1.5 px-2 text-xs pointer-coarse:h-9',
+  sm: 'h-7 gap-1.5 px-2 text-xs pointer-coarse:h-10',
   md: 'h-8 gap-1.5 px-3 text-sm pointer-coarse:h-10',
   /** For an icon alone. Give it an `aria-label`. */
-  icon: 'size-7 pointer-coarse:size-9',
+  icon: 'size-7 pointer-coarse:size-10',
 };
 
 export interface ButtonLook {

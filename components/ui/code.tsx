@@ -1,11 +1,14 @@
 import clsx from 'clsx';
-import type { ReactNode } from 'react';
+import { Children, type ReactNode } from 'react';
+import { Unbroken } from './unbroken';
 
 /** A name, path or command inside a sentence. */
 export function Code({ children }: { children: ReactNode }): ReactNode {
   return (
     <code className="rounded bg-hover px-1 py-px font-mono text-[0.9em] text-ink wrap-anywhere">
-      {children}
+      {Children.map(children, (child) =>
+        typeof child === 'string' ? <Unbroken>{child}</Unbroken> : child,
+      )}
     </code>
   );
 }

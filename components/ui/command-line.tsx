@@ -1,6 +1,7 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { CopyButton } from './copy-button';
+import { Unbroken } from './unbroken';
 
 /** A command to run in a terminal, with a button that copies it. */
 export function CommandLine({
@@ -20,7 +21,9 @@ export function CommandLine({
       <span aria-hidden className="text-muted select-none">
         $
       </span>
-      <code className="min-w-0 flex-1 whitespace-pre-wrap wrap-anywhere">{command}</code>
+      <code className="min-w-0 flex-1 whitespace-pre-wrap wrap-anywhere">
+        <Unbroken>{command}</Unbroken>
+      </code>
       <CopyButton text={command} label="Copy the command" />
     </span>
   );

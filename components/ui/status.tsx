@@ -38,6 +38,8 @@ const LOOKS = {
   ended: [CircleCheck, 'neutral', 'Ended'],
   pending: [CircleDashed, 'neutral', 'Pending'],
   waiting: [CirclePause, 'warning', 'Waiting'],
+  not_approved: [Ban, 'neutral', 'Not approved'],
+  not_run: [CircleDashed, 'neutral', 'Not run'],
   skipped: [CircleMinus, 'neutral', 'Skipped'],
   timed_out: [Clock, 'danger', 'Timed out'],
   interrupted: [CircleMinus, 'warning', 'Interrupted'],

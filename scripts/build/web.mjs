@@ -61,6 +61,11 @@ for (const file of filesUnder(join(standalone, '.next'))) {
 }
 cpSync(join(root, '.next/static'), join(standalone, '.next/static'), { recursive: true });
 cpSync(join(root, 'public'), join(standalone, 'public'), { recursive: true });
+// The fonts' licence asks that it go wherever they do.
+for (const font of readdirSync(join(root, 'node_modules/@fontsource-variable'))) {
+  const licence = join(root, 'node_modules/@fontsource-variable', font, 'LICENSE');
+  cpSync(licence, join(standalone, 'licenses', `${font}.txt`));
+}
 
 // Next reads its settings again at start, where those of the build do not apply.
 const { default: config } = await import(pathToFileURL(join(root, 'next.config.mjs')).href);

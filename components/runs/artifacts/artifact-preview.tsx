@@ -8,12 +8,14 @@ import { buttonClass } from '@/components/ui/button';
 import { EmptyState } from '@/components/ui/empty-state';
 import { lazyPart } from '@/components/ui/lazy-part';
 import { ErrorNotice } from '@/components/ui/notice';
+import { Picture } from '@/components/ui/picture';
 import { Skeleton } from '@/components/ui/skeleton';
 import type { Artifact } from '@/lib/domain/model';
 import type { Token } from '@/lib/server/features/highlight';
 import type { Preview } from '@/lib/server/features/queries/artifacts';
 
 const Markdown = lazyPart(async () => (await import('@/components/ui/markdown')).Markdown);
+const TerminalText = lazyPart(async () => (await import('../log/terminal-text')).TerminalText);
 
 /** An upload is not an event, so the changes feed does not tell of it. */
 const AWAITED_POLL_MS = 2000;
@@ -50,13 +52,10 @@ export function ArtifactDownload(props: Props): ReactNode {
 
 function NumberedLines({ lines }: { lines: Token[][] }): ReactNode {
   return (
-    <pre className="py-3 pr-4 font-mono text-xs leading-5 [counter-reset:line]">
+    <pre className="numbered-lines py-3 pr-4 font-mono text-xs leading-5">
       {lines.map((tokens, line) => (
-        <span
-          key={line}
-          className="flex before:w-12 before:shrink-0 before:pr-4 before:text-right before:text-muted before:content-[counter(line)] before:[counter-increment:line]"
-        >
-          <span className="min-w-0 whitespace-pre-wrap wrap-anywhere">
+        <span key={line}>
+          <span>
             {tokens.map(({ text, color }, index) => (
               <span key={index} style={{ color }}>
                 {text}
@@ -80,9 +79,13 @@ function Content({ preview, ...props }: Props & { preview: Preview }): ReactNode
       );
     case 'code':
       return <NumberedLines lines={preview.lines} />;
+    case 'terminal':
+      return <TerminalText text={preview.text} />;
     case 'image':
       return (
-        <img src={blobUrl(props)} alt={props.artifact.path} className="mx-auto max-w-full p-4" />
+        <div className="p-4">
+          <Picture src={blobUrl(props)} alt={props.artifact.path} />
+        </div>
       );
     case 'binary':
       return (

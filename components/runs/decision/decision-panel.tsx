@@ -4,17 +4,17 @@ import { AsTyped } from '@/components/ui/as-typed';
 import { Code } from '@/components/ui/code';
 import { Markdown } from '@/components/ui/markdown';
 import { Notice } from '@/components/ui/notice';
-import { Status } from '@/components/ui/status';
 import { Time } from '@/components/ui/time';
 import { ruleFor, shortcutOf, whyNotApprover } from '@/lib/domain/approval-rules';
 import { aboutFiles } from '@/lib/domain/asks';
 import { waysBackFromPause } from '@/lib/domain/going-back';
 import { nameOf } from '@/lib/domain/identity';
-import type { Approval, Gate, Run } from '@/lib/domain/model';
+import type { Approval } from '@/lib/domain/model';
 import { hasWorker, isListening } from '@/lib/domain/presence';
 import { shortId } from '@/lib/domain/references';
-import { currentGates, isStale, tallyOf } from '@/lib/domain/review';
-import { oneLine, plural } from '@/lib/domain/text';
+import { currentGates, tallyOf } from '@/lib/domain/review';
+import { oneLine } from '@/lib/domain/text';
+import { isTurn } from '@/lib/domain/turns';
 import { listMembers } from '@/lib/server/features/accounts/members';
 import { ArtifactList } from '../artifacts/artifact-list';
 import { BudgetPanel } from '../budget/budget-panel';
@@ -22,6 +22,7 @@ import { ReviewConcerns } from '../concerns/review-concerns';
 import { DocumentCard } from '../documents/document-card';
 import { reviewedArtifacts } from '../documents/reviewed';
 import { GateList } from '../gate-list';
+import { GateSummary } from '../gate-summary';
 import type { RunView } from '../run-view';
 import { askOf, outcomeOf } from '../wording';
 import { Answered } from './answered';
@@ -118,27 +119,6 @@ function Asked({ view, approval }: Props): ReactNode {
         <StageStrip view={view} around={approval.stage} />
       </div>
     </div>
-  );
-}
-
-/** Stays beside the buttons, since a long diff pushes the gates themselves out of view. */
-function GateSummary({ gates, run }: { gates: Gate[]; run: Run }): ReactNode {
-  const counts = {
-    failed: gates.filter(({ result }) => result === 'fail').length,
-    stale: gates.filter((gate) => isStale(gate, run)).length,
-    'only reported': gates.filter(({ evidence }) => !evidence).length,
-  };
-  const doubts = Object.entries(counts).filter(([, count]) => count > 0);
-  if (gates.length === 0) return null;
-  return (
-    <Status
-      status={counts.failed > 0 ? 'fail' : doubts.length > 0 ? 'interrupted' : 'pass'}
-      label={
-        doubts.length > 0
-          ? `${plural(gates.length, 'gate')}: ${doubts.map(([what, count]) => `${count} ${what}`).join(', ')}`
-          : `${plural(gates.length, 'gate')} passed`
-      }
-    />
   );
 }
 
@@ -265,10 +245,18 @@ export async function DecisionPanel({ view, approval }: Props): Promise<ReactNod
   );
 }
 
+/** Whether the run has since come to something that matters more. */
+function isOvertaken({ view: { run, attempts }, approval }: Props): boolean {
+  if (run.status === 'aborted') return approval.status !== 'aborted';
+  if (run.status === 'failed' || run.stalled || run.retry) return true;
+  if (run.pauseReason === 'interrupted' || run.status === 'completed') return true;
+  return attempts.some((attempt) => isTurn(attempt) && attempt.seq > approval.seq);
+}
+
 /** The newest decision, so that everyone who had the page open sees the same result. */
-export function LastDecision({ approval }: { approval: Approval }): ReactNode {
+export function LastDecision({ view, approval }: Props): ReactNode {
   const { decision, status } = approval;
-  if (!decision) return null;
+  if (!decision || isOvertaken({ view, approval })) return null;
   const tone = shortcutOf(approval) ? 'warning' : status === 'approved' ? 'success' : 'neutral';
   const when = (
     <span className="text-xs text-muted">

@@ -14,6 +14,7 @@ import { shownState } from '@/lib/domain/shown-state';
 import type { Price } from '@/lib/domain/prices';
 import { oneLine, plural } from '@/lib/domain/text';
 import { changeCountWords, turnStories } from '@/lib/domain/turn-story';
+import { stageOutcome } from '@/lib/domain/stage-outcome';
 import { isTurn, turnStage } from '@/lib/domain/turns';
 import type { RunDetail } from '@/lib/server/features/queries/runs';
 import { artifactHref, attemptHref, runHref, turnHref } from '../links';
@@ -80,7 +81,7 @@ const stages: Column = (detail, href) =>
     const worked = tries.reduce((sum, { durationMs = 0 }) => sum + durationMs, 0);
     const shown = (
       <span className="flex flex-wrap gap-x-3">
-        <Status status={status} />
+        <Status status={stageOutcome({ name, status, attempts }, detail.run, detail.approvals)} />
         {lastAttemptId && (
           <Link href={`${attemptHref(href, lastAttemptId)}#stage`} className="link">
             {formatDuration(worked)}, {plural(attempts, 'try', 'tries')}

@@ -1,6 +1,7 @@
 import Anser from 'anser';
 import type { CSSProperties } from 'react';
 import { plainText } from '@/lib/domain/text';
+import { legible, type Rgb } from './contrast';
 import { patternFor, STYLE_SEQUENCE } from './log-buffer';
 
 export interface Span {
@@ -21,35 +22,39 @@ const NAMED: Record<string, [text: string, fill: string]> = {
   white: ['#ececf0', '#4a4d58'],
 };
 
+/** Those of `terminal` in globals.css. */
+const PLAIN = { text: '#dcdde3', fill: '#0e0f12' };
+
+const fromHex = (hex: string): Rgb => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
+
 /** One of xterm's colours from 16 to 255: a 6×6×6 cube, then greys. */
-function paletteColour(index: number): string {
-  if (index >= 232)
-    return `rgb(${Array(3)
-      .fill(8 + (index - 232) * 10)
-      .join(',')})`;
-  const level = (step: number): number => {
+function paletteColour(index: number): Rgb {
+  if (index >= 232) return Array<number>(3).fill(8 + (index - 232) * 10);
+  return [36, 6, 1].map((step) => {
     const value = Math.floor((index - 16) / step) % 6;
     return value === 0 ? 0 : 55 + value * 40;
-  };
-  return `rgb(${level(36)},${level(6)},${level(1)})`;
+  });
 }
 
-function colour(name: string | null, trueColour: string | null, use: 0 | 1): string | undefined {
+function colour(name: string | null, trueColour: string | null, use: 0 | 1): Rgb | undefined {
   if (!name) return undefined;
-  if (name === 'ansi-truecolor') return `rgb(${trueColour})`;
+  if (name === 'ansi-truecolor') return trueColour?.split(',').map(Number);
   const last = name.slice(name.lastIndexOf('-') + 1);
-  return name.startsWith('ansi-palette') ? paletteColour(Number(last)) : NAMED[last]?.[use];
+  if (name.startsWith('ansi-palette')) return paletteColour(Number(last));
+  const named = NAMED[last]?.[use];
+  return named ? fromHex(named) : undefined;
 }
 
 function styleOf(entry: Anser.AnserJsonEntry): CSSProperties {
   const has = (decoration: Anser.DecorationName): boolean => entry.decorations.includes(decoration);
-  const backgroundColor = colour(entry.bg, entry.bg_truecolor, 1);
-  // The named fills are all dark, so named text on them is always light.
-  const onFill = backgroundColor?.startsWith('#') ? '#ffffff' : undefined;
-  const dimmed = has('dim') ? NAMED.black?.[0] : undefined;
+  const css = (rgb: Rgb | undefined): string | undefined => rgb && `rgb(${rgb.join(',')})`;
+  const fill = colour(entry.bg, entry.bg_truecolor, 1);
+  const text =
+    colour(entry.fg ?? (has('dim') ? 'ansi-black' : null), entry.fg_truecolor, 0) ??
+    (fill && fromHex(PLAIN.text));
   return {
-    color: onFill ?? colour(entry.fg, entry.fg_truecolor, 0) ?? dimmed,
-    backgroundColor,
+    color: css(text && legible(text, fill ?? fromHex(PLAIN.fill))),
+    backgroundColor: css(fill),
     fontWeight: has('bold') ? 600 : undefined,
     fontStyle: has('italic') ? 'italic' : undefined,
     textDecoration: has('underline') ? 'underline' : undefined,

@@ -7,6 +7,7 @@ import type { Budget, Cost } from '@/lib/domain/model';
 import { describeCost, hasCost } from '@/lib/domain/prices';
 import { pullRequestName } from '@/lib/domain/pull-requests';
 import { shortId } from '@/lib/domain/references';
+import { stageOutcome } from '@/lib/domain/stage-outcome';
 import { oneLine, plainText, plural } from '@/lib/domain/text';
 import { askWords, changeCountWords } from '@/lib/domain/turn-story';
 import type { ConversationDetail } from '@/lib/local/work/runs/describe-conversation';
@@ -118,7 +119,9 @@ function attemptNotes(run: RunDetail, attempt: AttemptDetail): string {
 
 function stageTable(run: RunDetail): string {
   const paint = colours();
-  const rows = run.stages.flatMap(({ name, status, attempts }): Cell[][] => {
+  const rows = run.stages.flatMap((stage): Cell[][] => {
+    const { name, attempts } = stage;
+    const status = stageOutcome({ ...stage, attempts: attempts.length }, run, run.approvals);
     if (attempts.length === 0) return [[name, statusCell(status, paint)]];
     return attempts.map((attempt, index) => {
       const isCurrent = index === attempts.length - 1 && attempt.status === 'completed';

@@ -1,4 +1,4 @@
-import type { Attempt, Run, Checkpoint, Stage } from '@/lib/domain/model';
+import type { Attempt, Run, Checkpoint } from '@/lib/domain/model';
 import {
   arrivedCount,
   describeArrived,
@@ -6,11 +6,12 @@ import {
   ownChangesOf,
 } from '@/lib/domain/own-changes';
 import type { Activity } from '@/lib/domain/presence';
+import type { StageOutcome } from '@/lib/domain/stage-outcome';
 import { oneLine } from '@/lib/domain/text';
 import { ACTIVITY_WORDS, changeCountWords } from '@/lib/domain/turn-story';
 import type { Colours } from '../terminal';
 
-type Status = Run['status'] | Stage['status'] | Attempt['status'] | Activity;
+type Status = Run['status'] | StageOutcome | Attempt['status'] | Activity;
 
 const LOOKS: Record<Status, [icon: string, colour: keyof Colours]> = {
   pending: ['○', 'dim'],
@@ -19,6 +20,8 @@ const LOOKS: Record<Status, [icon: string, colour: keyof Colours]> = {
   paused: ['⏸', 'yellow'],
   interrupted: ['⏸', 'yellow'],
   completed: ['✔', 'green'],
+  not_approved: ['■', 'dim'],
+  not_run: ['○', 'dim'],
   skipped: ['–', 'dim'],
   failed: ['✖', 'red'],
   timed_out: ['✖', 'red'],

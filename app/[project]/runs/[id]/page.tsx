@@ -13,6 +13,7 @@ import { missingRun } from '@/components/runs/missing-run';
 import { Results } from '@/components/runs/results';
 import { RunHeader } from '@/components/runs/run-header';
 import { CollisionNotice, StandstillNotice, UnapprovedNotice } from '@/components/runs/run-notices';
+import { RunResult } from '@/components/runs/run-result';
 import type { RunView } from '@/components/runs/run-view';
 import { StagePanel } from '@/components/runs/stage-panel';
 import { Timeline } from '@/components/runs/timeline';
@@ -23,6 +24,7 @@ import { queryOf, type PageProps, type Query } from '@/components/shell/page-pro
 import { Page } from '@/components/ui/page-header';
 import { withoutAsks } from '@/lib/domain/asks';
 import { scopesOf } from '@/lib/domain/review';
+import { isFinished } from '@/lib/domain/run-state';
 import { isConversation } from '@/lib/domain/turns';
 import { can } from '@/lib/server/features/accounts/permissions';
 import { loadConversation, turnShowing } from '@/lib/server/features/queries/conversations';
@@ -58,6 +60,7 @@ function Stages({ view, query }: { view: RunView; query: Query }): ReactNode {
   const rows = timelineRows(view, href);
   return (
     <>
+      {isFinished(view.run) && <RunResult view={view} shown={attempt} />}
       {rows.length > 0 && (
         <Timeline
           rows={rows}
@@ -67,7 +70,7 @@ function Stages({ view, query }: { view: RunView; query: Query }): ReactNode {
         />
       )}
       {attempt && <StagePanel view={view} attempt={attempt} asked={query.view} />}
-      <div className="grid items-start gap-5 lg:grid-cols-[minmax(0,3fr)_minmax(0,2fr)]">
+      <div className="grid items-start gap-5 empty:hidden lg:has-[>*+*]:grid-cols-[minmax(0,3fr)_minmax(0,2fr)]">
         <Activity view={view} linked={query.show} />
         <Results view={view} />
       </div>
@@ -115,7 +118,7 @@ export default async function RunPage(props: Props): Promise<ReactNode> {
         pauses={approvals.map(pauseOf)}
         panels={Object.fromEntries(panels)}
         asked={query.pause}
-        lastDecision={last && <LastDecision approval={last} />}
+        lastDecision={last && <LastDecision view={view} approval={last} />}
       >
         <StandstillNotice view={view} />
         <StuckNotice view={view} />

@@ -5,7 +5,7 @@ import { highlight, type Token } from '../highlight';
 
 /** `cut` means that only the beginning is here. HTML is `code`, so it never runs. */
 export type Preview =
-  | { kind: 'markdown'; text: string; cut: boolean }
+  | { kind: 'markdown' | 'terminal'; text: string; cut: boolean }
   | { kind: 'code'; lines: Token[][]; cut: boolean }
   | { kind: 'withheld'; reason: string }
   | { kind: 'image' | 'binary' | 'empty' | 'awaited' };
@@ -44,5 +44,7 @@ export async function previewArtifact(projectId: string, artifactId: string): Pr
   const text = lines.slice(0, PREVIEW_LINES).join('\n');
   const cut = bytes.length < blob.bytes || lines.length > PREVIEW_LINES;
   if (/\.(md|markdown)$/i.test(path)) return { kind: 'markdown', text, cut };
+  if (text.includes('\x1b[') && /\.(log|out|txt|ansi)$|(^|\/)[^./]+$/i.test(path))
+    return { kind: 'terminal', text, cut };
   return { kind: 'code', lines: await highlight(text, path), cut };
 }

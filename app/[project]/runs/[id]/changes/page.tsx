@@ -7,7 +7,7 @@ import { RangePicker } from '@/components/diff/range-picker';
 import { runHref } from '@/components/runs/links';
 import { missingRun } from '@/components/runs/missing-run';
 import { askOf, titleOf } from '@/components/runs/wording';
-import { queryOf, type PageProps } from '@/components/shell/page-props';
+import { queryOf, type PageProps, type Query } from '@/components/shell/page-props';
 import { ButtonLink } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { EmptyState } from '@/components/ui/empty-state';
@@ -38,6 +38,16 @@ function keptUpTo(all: Checkpoint[], id: string | undefined): string | undefined
   return index < 0 ? id : all.slice(0, index).findLast(isKept)?.id;
 }
 
+/** Backwards, a diff would show added files as deleted. */
+function forwards(
+  all: Checkpoint[],
+  { from, to }: Query,
+): { from?: string; to?: string; isSwapped: boolean } {
+  const place = (id: string | undefined): number => all.findIndex((one) => one.id === id);
+  const isSwapped = place(to) >= 0 && place(from) > place(to);
+  return isSwapped ? { from: to, to: from, isSwapped } : { from, to, isSwapped };
+}
+
 export default async function ChangesPage(
   props: PageProps<{ project: string; id: string }>,
 ): Promise<ReactNode> {
@@ -47,8 +57,8 @@ export default async function ChangesPage(
   const [run, other] = matches;
   if (!run || other) return missingRun(project, id, matches);
 
-  const query = await queryOf(props);
   const all = await streamRecords(project.id, 'checkpoint', run.id);
+  const { isSwapped, ...query } = forwards(all, await queryOf(props));
   const checkpoints = all.filter(isKept);
   const own = (wanted: string | undefined): Checkpoint | undefined =>
     checkpoints.find((checkpoint) => checkpoint.id === wanted);
@@ -91,6 +101,17 @@ export default async function ChangesPage(
       {all.some(({ id, thinned }) => thinned && (id === query.to || id === query.from)) && (
         <Notice title="That save within a turn was thinned after a week">
           These are the changes between the nearest checkpoints that are kept.
+        </Notice>
+      )}
+      {isSwapped && (
+        <Notice role="status" title="From was later than To, so they have changed places">
+          Changes always show from the earlier checkpoint to the later.
+        </Notice>
+      )}
+      {foreign && (
+        <Notice title="This compares the files of two runs">
+          What shows as removed is only in the other run, and what shows as added is only in this
+          one.
         </Notice>
       )}
       {approval && (
