@@ -1,7 +1,7 @@
 // Waypost installed outside the checkout. `npm test` tries the tarball with the checkout's compiled
 // SQLite; `npm run check-install` tries every way, with nothing borrowed.
 import { execFile } from 'node:child_process';
-import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
@@ -114,6 +114,11 @@ for (const way of process.env.WAYPOST_TEST_INSTALLS?.split(',') ?? [
       ]);
       expect(sandbox.exists('shipped.txt')).toBe(true);
       await expectInstallable(page);
+      const web = join(app, isGlobal ? 'lib' : '', 'node_modules/waypost/dist/web');
+      expect(readdirSync(join(web, 'licenses'))).toEqual(['inter.txt', 'jetbrains-mono.txt']);
+      expect(
+        await page.evaluate(async () => (await document.fonts.load('1em "Inter Variable"')).length),
+      ).toBe(1);
       expect(await useLibrary(isGlobal ? join(app, 'lib') : app, sandbox)).toBe(
         'From the library\n',
       );

@@ -15,6 +15,7 @@ const PROGRAMS = {
   ps: 'procps',
   script: 'bsdutils',
   prlimit: 'util-linux',
+  'firefox-esr': 'firefox-esr',
 };
 const total = { passed: 0, failed: 0, skipped: 0 };
 const summary = [];

@@ -1,4 +1,5 @@
-// npx playwright test -c e2e/screenshots: retakes docs/images from the built product.
+// npx playwright test -c e2e/screenshots: retakes docs/images from the built product, and photographs
+// every page into .cache/screenshots. `-g every` does only that, and PAGES=<pattern> picks some.
 import { defineConfig } from '@playwright/test';
 import stories from '../../playwright.config';
 

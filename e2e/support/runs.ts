@@ -1,13 +1,19 @@
 // Runs for stories that are about the pages, pushed as events rather than made by a runner.
 import { randomUUID } from 'node:crypto';
+import { mock } from 'node:test';
 import AxeBuilder from '@axe-core/playwright';
 import { expect, type Page } from '@playwright/test';
+import type { Choice } from '@/lib/domain/model';
 import type { Draft, EventData, EventType } from '@/lib/domain/model/events';
+import { personAccess } from '@/lib/server/features/accounts/access';
+import type { User } from '@/lib/server/features/accounts/users';
+import { runDecision } from '@/lib/server/features/intake/decisions';
 import { putBlob } from '@/lib/server/store/blobs';
 import { db } from '@/lib/server/store/db';
 import { runStarted } from '../../test/support/events';
-import type { TestProject } from '../../test/support/team';
+import type { Teammate } from '../../test/support/team';
 import { expectAccessible, screenshots } from './pages';
+import { SharedFiles, type Files } from './shared-files';
 
 const STAGES = [{ name: 'plan' }, { name: 'implement', approval: true }, { name: 'test' }];
 
@@ -19,12 +25,17 @@ export class RunScript {
   private readonly stages = structuredClone(STAGES);
   private clock: number;
   private snapshots = 0;
+  private readonly shared?: SharedFiles;
+  private approvalId = '';
+  /** The newest. */
+  checkpointId = '';
 
   constructor(
-    private readonly project: TestProject,
-    { minutesAgo = 10, ...start }: Partial<EventData<'run.started'>> & { minutesAgo?: number } = {},
+    private readonly project: Teammate,
+    { minutesAgo = 10, files, ...start }: StartOptions = {},
   ) {
     this.url = `${project.url}/runs/${this.id}`;
+    this.shared = files && new SharedFiles(files);
     this.clock = Date.now() - minutesAgo * 60_000;
     const plan = start.kind === 'session' ? undefined : { hash: 'f00dfeed', stages: this.stages };
     this.add('run.started', runStarted({ plan, branch: 'main', ...start }).data);
@@ -50,17 +61,26 @@ export class RunScript {
     return String(this.snapshots).padStart(40, '0');
   }
 
-  checkpoint(data: Omit<EventData<'checkpoint.saved'>, 'snapshot'>, paths: string[] = []) {
+  checkpoint(
+    data: Omit<EventData<'checkpoint.saved'>, 'snapshot'>,
+    paths: string[] = [],
+    files?: Files,
+  ) {
     this.snapshots += 1;
     const changes = paths.map((path) => ({ path, status: 'modified' as const }));
     const snapshot = { id: this.tree, tree: this.tree, filesChanged: paths.length, changes };
-    return this.add('checkpoint.saved', { ...data, snapshot });
+    if (files) Object.assign(snapshot, this.shared?.write(files));
+    const checkpointId = this.add('checkpoint.saved', { ...data, snapshot });
+    if (this.shared)
+      this.add('checkpoint.shared', { checkpointId, listing: this.shared.listing() });
+    this.checkpointId = checkpointId;
+    return checkpointId;
   }
 
   /** A whole attempt with its log and checkpoint. */
   stage(
     stage: string,
-    { seconds = 30, log = `${stage} is done\n`, paths = [], ...end }: StageOptions = {},
+    { seconds = 30, log = `${stage} is done\n`, paths = [], files, ...end }: StageOptions = {},
   ) {
     const attemptId = this.add('attempt.started', { stage, input: `The prompt of ${stage}` });
     this.log(attemptId, log);
@@ -68,6 +88,7 @@ export class RunScript {
     const checkpointId = this.checkpoint(
       { kind: 'stage', message: `After ${stage}`, attemptId },
       paths,
+      files,
     );
     return { attemptId, checkpointId };
   }
@@ -84,9 +105,14 @@ export class RunScript {
   }
 
   /** Plans, implements, and asks for an approval. */
-  pause(paths = ['src/limit.ts']) {
+  pause(changed: string[] | Files = ['src/limit.ts']) {
     this.stage('plan', { seconds: 20 });
-    const { attemptId, checkpointId } = this.stage('implement', { seconds: 60, paths });
+    return this.review(Array.isArray(changed) ? { paths: changed } : { files: changed });
+  }
+
+  /** Implements, and asks for an approval. */
+  review(options: StageOptions) {
+    const { attemptId, checkpointId } = this.stage('implement', { seconds: 60, ...options });
     const evidence = { command: 'npm run lint', exitCode: 0, durationMs: 1200, log: 'No problems' };
     this.add('gate.recorded', {
       name: 'lint',
@@ -95,7 +121,32 @@ export class RunScript {
       evidence,
       tree: this.tree,
     });
-    this.add('approval.requested', { kind: 'stage', stage: 'implement', checkpointId });
+    this.approvalId = this.add('approval.requested', {
+      kind: 'stage',
+      stage: 'implement',
+      checkpointId,
+    });
+    return this;
+  }
+
+  wait(seconds: number) {
+    this.clock += seconds * 1000;
+    return this;
+  }
+
+  /** Answers the newest pause as a person in a browser would, at the time on the run's clock. */
+  async decide(user: User, choice: Choice, comment?: string) {
+    await this.push();
+    const access = await personAccess(user, this.project.slug);
+    const command = {
+      type: 'approval.decide',
+      approvalId: this.approvalId,
+      choice,
+      comment,
+    } as const;
+    mock.timers.enable({ apis: ['Date'], now: this.clock });
+    const verdict = await runDecision(access!, command).finally(() => mock.timers.reset());
+    expect(verdict).toMatchObject({ ok: true });
     return this;
   }
 
@@ -110,6 +161,7 @@ export class RunScript {
   }
 
   async push() {
+    await this.shared?.upload(this.project.id);
     while (this.drafts.length > 0) await this.project.push(...this.drafts.splice(0, 60));
     return this;
   }
@@ -122,10 +174,17 @@ export class RunScript {
   }
 }
 
+type StartOptions = Partial<EventData<'run.started'>> & {
+  minutesAgo?: number;
+  /** What it begins on. With these, its snapshots have contents and diffs. */
+  files?: Files;
+};
+
 type StageOptions = Partial<EventData<'attempt.finished'>> & {
   seconds?: number;
   log?: string;
   paths?: string[];
+  files?: Files;
 };
 
 /** Only colours differ between the themes, so the dark one is checked for contrast alone. */

@@ -10,6 +10,7 @@ import type { User } from '@/lib/server/features/accounts/users';
 import { OPERATOR } from '@/lib/server/features/audit/record';
 
 export type TestProject = Awaited<ReturnType<typeof newProject>>;
+export type Teammate = Omit<TestProject, 'as'>;
 
 const unique = () => randomBytes(3).toString('hex');
 
@@ -24,6 +25,17 @@ export async function newProject(serverUrl: string, name = 'Shop') {
   const { id } = await createProject({ slug, name }, OPERATOR);
   const admin = await newPerson(slug, 'admin');
   const developer = await newPerson(slug, 'member', 'Demo Developer');
+  const project = { id, slug, name, url: `${serverUrl}/${slug}`, admin };
+  /** The same project, with this person as its developer. */
+  const as = async (user: User) => ({ ...project, ...(await laptopOf(serverUrl, project, user)) });
+  return { ...(await as(developer)), as };
+}
+
+async function laptopOf(
+  serverUrl: string,
+  { id, slug }: { id: string; slug: string },
+  developer: User,
+) {
   const { token } = await createToken(id, { name: 'laptop', user: developer }, OPERATOR);
 
   /** Calls the project's API with the token: a POST if there is a body. Throws from 400 up. */
@@ -49,5 +61,5 @@ export async function newProject(serverUrl: string, name = 'Shop') {
     return events.map((event) => event.id);
   }
 
-  return { id, slug, name, url: `${serverUrl}/${slug}`, admin, developer, token, api, push };
+  return { developer, token, api, push };
 }
