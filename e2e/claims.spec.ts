@@ -158,8 +158,6 @@ test('on a phone, a thumb reaches any line and any file, and no command breaks i
   await phone.locator('code', { hasText: 'step60 =' }).tap();
   const comment = phone.getByRole('button', { name: 'Comment on added line 60' });
   await expect.poll(async () => (await comment.boundingBox())?.height).toBeGreaterThanOrEqual(44);
-  if (process.env.SCREENSHOTS)
-    await phone.screenshot({ path: `${process.env.SCREENSHOTS}/tap.png` });
   const tooSmall = await phone
     .locator('main button:not(.diff-sign), main summary, main select')
     .evaluateAll((all) =>
@@ -176,8 +174,6 @@ test('on a phone, a thumb reaches any line and any file, and no command breaks i
     .getByRole('button', { name: 'Go to another file' });
   await expect(list).toBeInViewport();
   await list.tap();
-  if (process.env.SCREENSHOTS)
-    await phone.screenshot({ path: `${process.env.SCREENSHOTS}/sheet.png` });
   await phone.getByRole('dialog').getByRole('link', { name: 'limit.ts' }).tap();
   await expect(phone.locator('code', { hasText: 'limit = 100' })).toBeInViewport();
 

@@ -112,6 +112,7 @@ export function RunHeader({ view }: { view: RunView }): ReactNode {
     <PageHeader
       crumbs={[{ label: 'Runs', href: `/${project}/runs` }, { label: run.name ?? shortId(run.id) }]}
       title={title}
+      hasFewActions
       actions={
         <>
           {mayWrite && abortable && (

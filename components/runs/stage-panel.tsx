@@ -214,15 +214,17 @@ export function StagePanel({ view, attempt, asked }: StagePanelProps): ReactNode
           </div>
         )}
       </div>
-      <div className="*:px-1.5">
-        <Tabs
-          label="Parts of this attempt"
-          tabs={names.map((name) => ({
-            label: VIEWS[name],
-            href: attemptHref(view.href, attempt.id, name),
-            current: name === shown,
-          }))}
-        />
+      <div className={names.length > 1 ? '*:px-1.5' : 'mt-1 border-b'}>
+        {names.length > 1 && (
+          <Tabs
+            label="Parts of this attempt"
+            tabs={names.map((name) => ({
+              label: VIEWS[name],
+              href: attemptHref(view.href, attempt.id, name),
+              current: name === shown,
+            }))}
+          />
+        )}
       </div>
       <Body view={view} attempt={attempt} shown={shown} />
     </Card>

@@ -151,7 +151,7 @@ function Row({
           <Cut key={fold.start} {...{ scale, fold }} />
         ))}
       </span>
-      <span className="flex justify-end gap-2 text-xs whitespace-nowrap text-muted tabular-nums md:justify-between">
+      <span className="flex justify-between gap-x-2 text-xs whitespace-nowrap text-muted tabular-nums max-md:flex-col max-md:items-end">
         <span>
           {statusWord(status)}
           {waits.length > 0 && `${status === 'waiting' ? '' : ', waited'} ${total(waits)}`}

@@ -30,15 +30,24 @@ interface PageHeaderProps {
   title: ReactNode;
   description?: ReactNode;
   actions?: ReactNode;
+  /** They are small enough to stand beside the crumbs on a phone, which saves a row. */
+  hasFewActions?: boolean;
   /** The pages above this one. */
   crumbs?: { label: string; href?: string }[];
 }
 
-export function PageHeader({ title, description, actions, crumbs }: PageHeaderProps): ReactNode {
+export function PageHeader(props: PageHeaderProps): ReactNode {
+  const { title, description, actions, hasFewActions, crumbs } = props;
   return (
-    <div className="flex flex-col gap-1.5">
+    <div className="relative flex flex-col gap-1.5">
       {crumbs && (
-        <nav aria-label="Breadcrumb" className="flex items-center gap-1 text-xs text-muted">
+        <nav
+          aria-label="Breadcrumb"
+          className={clsx(
+            'flex items-center gap-1 text-xs text-muted',
+            hasFewActions && 'max-sm:mb-1 max-sm:pr-48',
+          )}
+        >
           {crumbs.map(({ label, href }, index) => (
             <span key={index} className="flex min-w-0 items-center gap-1">
               {index > 0 && <ChevronRight className="size-3 shrink-0" />}
@@ -57,7 +66,16 @@ export function PageHeader({ title, description, actions, crumbs }: PageHeaderPr
         <h1 className="min-w-0 flex-auto sm:basis-48 text-xl font-semibold tracking-tight wrap-anywhere">
           {title}
         </h1>
-        {actions && <div className="flex flex-wrap items-center gap-2">{actions}</div>}
+        {actions && (
+          <div
+            className={clsx(
+              'flex flex-wrap items-center gap-2',
+              hasFewActions && '-top-3 right-0 max-sm:absolute',
+            )}
+          >
+            {actions}
+          </div>
+        )}
       </div>
       {description && <div className="text-muted">{description}</div>}
     </div>

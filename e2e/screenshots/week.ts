@@ -5,7 +5,7 @@ import type { Draft, EventData } from '@/lib/domain/model/events';
 import type { User } from '@/lib/server/features/accounts/users';
 import { db } from '@/lib/server/store/db';
 import { ConversationScript } from '../../test/support/conversation';
-import { asked } from '../../test/support/events';
+import { event } from '../../test/support/events';
 import { newPerson, type Teammate, type TestProject } from '../../test/support/team';
 import { RunScript } from '../support/runs';
 import type { Files } from '../support/shared-files';
@@ -78,7 +78,7 @@ async function playRun(project: Teammate, reviewer: User, index: number, taskId?
   const run = new RunScript(project, {
     ...{ title, taskId, person, minutesAgo: hours * HOUR, files: SHOP },
     agent: index % 4 === 3 ? 'fix' : 'ship',
-    machine: `${person.split(' ')[0]!.toLowerCase()}-laptop`,
+    machine: `${person.split(' ')[1]!.toLowerCase()}-laptop`,
     owner: project.developer.id,
     branch: `feature/${topic}`,
     remote: 'git@git.example.com:team/shop.git',
@@ -144,12 +144,18 @@ async function converse(project: Teammate) {
     },
   });
   await script.turn({ prompt: 'Tidy the branch and push it.', status: 'running' });
-  const ask = asked(script.id, 'question', {
+  const checkpointId = await script.save({ kind: 'manual', message: 'The work so far' });
+  const ask = event('approval.requested', script.id, {
+    kind: 'question',
+    checkpointId,
     question: 'Should orders that are already open keep their free delivery?',
     choices: ['Keep it', 'Charge them'],
   });
-  await project.push(...script.take(), ...ask.events);
-  return { runId: script.id, askId: ask.approvalId };
+  const events = [...script.take(), ask];
+  await project.push(
+    ...events.map((one, index) => ({ ...one, at: ago((events.length - index) / 150) })),
+  );
+  return { runId: script.id, askId: ask.id };
 }
 
 async function handOff(project: Teammate, taskId: string, runId: string, checkpointId: string) {

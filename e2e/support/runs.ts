@@ -17,6 +17,11 @@ import { SharedFiles, type Files } from './shared-files';
 
 const STAGES = [{ name: 'plan' }, { name: 'implement', approval: true }, { name: 'test' }];
 
+const NOTHING_HIDDEN: Partial<EventData<'checkpoint.saved'>> = {
+  footing: { git: 'commit' },
+  surroundings: { rules: [], rulesCount: 0, hidden: [], hiddenCount: 0 },
+};
+
 /** Writes a run's events on a clock of its own, then pushes them together. */
 export class RunScript {
   readonly id = randomUUID();
@@ -66,11 +71,15 @@ export class RunScript {
     paths: string[] = [],
     files?: Files,
   ) {
-    this.snapshots += 1;
+    if (files || !this.shared) this.snapshots += 1;
     const changes = paths.map((path) => ({ path, status: 'modified' as const }));
     const snapshot = { id: this.tree, tree: this.tree, filesChanged: paths.length, changes };
     if (files) Object.assign(snapshot, this.shared?.write(files));
-    const checkpointId = this.add('checkpoint.saved', { ...data, snapshot });
+    const checkpointId = this.add('checkpoint.saved', {
+      ...data,
+      ...(this.shared && NOTHING_HIDDEN),
+      snapshot,
+    });
     if (this.shared)
       this.add('checkpoint.shared', { checkpointId, listing: this.shared.listing() });
     this.checkpointId = checkpointId;
