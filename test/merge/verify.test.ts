@@ -1,6 +1,6 @@
 // The check at the merge, with the built CLI, a server and real git.
 import { randomUUID } from 'node:crypto';
-import { chmodSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { MERGE } from '@/lib/domain/approval-rules';
@@ -175,8 +175,20 @@ test('it never passes when it cannot tell', async () => {
   };
   expect(await cannot([], { clone: ['--depth', '1'] })).toMatch(/shallow.*fetch-depth: 0/);
   expect(await cannot(['--base', 'nowhere'])).toMatch(/no "nowhere"/);
+  // Either would make the branch its own base.
+  for (const tag of ['main', 'origin/main']) {
+    team.box.git('tag', tag);
+    expect(await cannot()).toContain(`A tag is named "${tag}"`);
+    team.box.git('tag', '-d', tag);
+  }
   expect(await cannot([], { env: { WAYPOST_URL: '' } })).toMatch(/set WAYPOST_URL/);
   expect(await cannot([], { env: { WAYPOST_TOKEN: 'wrong' } })).toMatch(/token/);
+  // Other systems take no name that is not UTF-8.
+  if (process.platform === 'linux') {
+    writeFileSync(Buffer.from(join(team.box.root, 'caf\xe9'), 'latin1'), 'one');
+    team.box.write({ 'caf\\xE9': 'other' });
+    expect(await cannot()).toMatch(/both shown as/);
+  }
   await db().project.update({ where: { id: team.project.id }, data: { shareFiles: false } });
   expect(await cannot()).toMatch(/shares no file contents/);
 });

@@ -1,4 +1,5 @@
 // What a branch changes, read from its commits and never from the files on disk.
+import { groupBy } from '@/lib/domain/collections';
 import { displayPath } from '@/lib/domain/diff/changes';
 import { WaypostError } from '@/lib/domain/errors';
 import type { FileVersion } from '@/lib/domain/model';
@@ -50,12 +51,29 @@ export interface Branch {
 const lineOf = async (git: Git, ...args: string[]): Promise<string> =>
   (await git.read(args)).toString().trim();
 
+/** Git takes a tag before a branch of the same name, and whoever may push can put one on HEAD. */
+async function refuseShadowingTag(git: Git, ref: string, mayBeTag: boolean): Promise<void> {
+  if (!(await hasCommit(git, `refs/tags/${ref}`))) return;
+  const branches = ['heads', 'remotes', 'remotes/origin'].map((place) => `refs/${place}/${ref}`);
+  const found = await Promise.all(branches.map((branch) => hasCommit(git, branch)));
+  if (mayBeTag && !found.includes(true)) return;
+  throw new WaypostError(
+    'ambiguous',
+    `A tag is named "${ref}", and git would take it for the branch to compare with.`,
+    'Delete the tag, or name the base in full, such as --base refs/remotes/origin/main.',
+  );
+}
+
 async function findBase(git: Git, given?: string, target?: string): Promise<string> {
   const named = given ?? target;
   // A CI job often has a branch only as the remote's.
   const remote = `origin/${named}`;
   const tried = given ? [given, remote] : target ? [remote] : USUAL_BASES;
-  for (const ref of tried) if (await hasCommit(git, ref)) return ref;
+  for (const ref of tried) {
+    if (!(await hasCommit(git, ref))) continue;
+    await refuseShadowingTag(git, ref, ref === given);
+    return ref;
+  }
   throw new WaypostError(
     'not_found',
     named
@@ -124,6 +142,14 @@ async function readContents(
   }
 }
 
+/** Approvals go by a path as it is shown, so one file's would count for the other. */
+function refuseLookalikes(changes: readonly CommittedChange[]): void {
+  const [path] = [...groupBy(changes, (each) => each.path)].find(([, all]) => all.length > 1) ?? [];
+  if (path === undefined) return;
+  const message = `Two changed files are both shown as "${path}", since one name is not UTF-8.`;
+  throw new WaypostError('ambiguous', message, 'Rename one of them.');
+}
+
 /** HEAD against its merge base with `ref`, or with the branch that it most likely goes into. */
 export async function readBranch(
   { root, env }: Workspace,
@@ -173,6 +199,7 @@ export async function readBranch(
     const sides = { base: versionOf(oldMode, oldId), head: versionOf(newMode, newId) };
     changes.push({ path: displayPath(rawPath), rawPath, ...sides });
   }
+  refuseLookalikes(changes);
   await readContents(git, changes, texts);
   return { git, baseRef, base, head, changes, outside: entries.length / 2 - changes.length };
 }
