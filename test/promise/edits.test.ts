@@ -146,11 +146,20 @@ test.each([
     expect(box.read(aside!.slice(box.root.length + 1))).toBe('from the web\n');
     await box.ok(['sync']);
     expect([(await run.approval()).kind, await run.shown()]).toEqual(['drift', 'by hand\n']);
+    expect((await run.approval()).question).toMatch(/lacks the edit of plan.md by Demo Admin/);
     await run.approve();
     await box.ok(['resume', runId, '--no-wait']);
     expect(box.out('given')).toBe('by hand\nby hand\n');
   },
 );
+
+test('the next agent is told who edited the plan', async () => {
+  const run = await paused([PLAN, agent('build')]);
+  await run.edit('from the web\n');
+  await run.approve();
+  await run.box.ok(['resume', run.runId, '--no-wait']);
+  expect(run.box.out('build')).toContain('- plan.md (Demo Admin edited it');
+});
 
 test('with no server, a plan edited during its pause is asked about, and is then the artifact', async () => {
   const box = new Pipeline([PLAN, USE]).write({ draft: 'first\n' });

@@ -9,6 +9,7 @@ import { linksFrom, sightingIn } from '@/lib/domain/pull-requests';
 import { redact } from '@/lib/domain/redact';
 import { oneLine } from '@/lib/domain/text';
 import { NO_WORDS } from '@/lib/domain/word-choice';
+import { currentArtifacts } from '@/lib/domain/review';
 import { reflogLength } from '../snapshots/own/reflog';
 import { workingTree } from '../snapshots/save';
 import { runProcess, type ProcessResult } from '../system/process';
@@ -181,6 +182,9 @@ export async function attemptStage(
     stage,
     artifactsFolder: artifacts.folder,
     artifacts: artifacts.earlier,
+    edited: currentArtifacts(workspace.journal.list('artifact', { stream: run.id })).filter(
+      ({ edit }) => edit,
+    ),
     remarks,
     failed: lastFailure(run, stage),
     setback: setbackOf(workspace, stage),

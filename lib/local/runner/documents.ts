@@ -3,6 +3,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { aboutFiles } from '@/lib/domain/asks';
+import { lastOfEach } from '@/lib/domain/collections';
 import { isDeclaredBy } from '@/lib/domain/declared-artifacts';
 import { versionsBefore, wasReplacedAt, whyNotEditable } from '@/lib/domain/edits';
 import { nameOf } from '@/lib/domain/identity';
@@ -204,6 +205,18 @@ export async function settleDocuments(run: DrivenRun): Promise<void> {
   if (!isStillAt(run, last)) return;
   await keepLocalEdits(run, last);
   await checkpointEdits(run, last);
+}
+
+/** For those who are asked again: the runner's own warning may reach only a worker's log. */
+export function editsLeftOut(run: HeldRun): string | undefined {
+  const last = aboutFiles(run.workspace.journal.list('approval', { stream: run.id })).at(-1);
+  if (!last || !isStillAt(run, last)) return undefined;
+  const lost = lastOfEach(last.edits ?? [], ({ path }) => path)
+    .filter(({ path, blob }) => versionsOf(run, path).at(-1)?.blob !== blob)
+    .map(({ path, by }) => `${path} by ${nameOf(by)}`);
+  if (lost.length === 0) return undefined;
+  const which = oneLine(lost.join(', '), 500);
+  return `This lacks the edit of ${which}: the run's machine kept its own version. The edit is still under "Checkpoints and notes".`;
 }
 
 /** Whether the next stage would get the artifacts that this pause's reviewers saw. */

@@ -21,6 +21,7 @@ import { checkpointOthers, checkpointRun } from './checkpoints';
 import {
   artifactsAreApproved,
   editableDocuments,
+  editsLeftOut,
   keepLocalEdits,
   settleDocuments,
 } from './documents';
@@ -124,6 +125,7 @@ class Runner {
           sinceCheckpointId,
           stage: stage.name,
           receipts: true,
+          question: kind === 'drift' ? editsLeftOut(run) : undefined,
           editable: editableDocuments(run),
           goesBack: true,
         } as const;

@@ -1,4 +1,5 @@
-import type { Approval, Attempt, Comment, LedgerReader, Run } from '@/lib/domain/model';
+import type { Approval, Artifact, Attempt, Comment, LedgerReader, Run } from '@/lib/domain/model';
+import { nameOf } from '@/lib/domain/identity';
 import { placeAt, type Place } from '@/lib/domain/pauses';
 import {
   belongsTo,
@@ -28,6 +29,8 @@ export interface PromptParts extends Place {
   artifactsFolder: string;
   /** Names of the artifacts that the run has so far. */
   artifacts: readonly string[];
+  /** Those whose present version a reviewer wrote. */
+  edited: readonly Artifact[];
   remarks: readonly Remark[];
   /** The failed attempt that this one retries, and the output of its gate if that failed. */
   failed?: { attempt: Attempt; gateLog?: string };
@@ -68,6 +71,10 @@ export function buildPrompt(ledger: LedgerReader, parts: PromptParts, isFollowUp
   const failureOutput = failed?.gateLog ?? failed?.attempt.output;
   const feedback = remarks.filter((remark) => isFeedbackFor(stage, remark));
   const others = remarks.filter((remark) => !feedback.includes(remark));
+  const withEditor = (path: string): string => {
+    const { by } = parts.edited.find((each) => each.path === path) ?? {};
+    return by ? `${path} (${nameOf(by)} edited it, so it stands over any output above)` : path;
+  };
   const setting = [
     run.plan?.instructions?.trim(),
     section('Task', run.title),
@@ -82,7 +89,7 @@ export function buildPrompt(ledger: LedgerReader, parts: PromptParts, isFollowUp
       `Files in ${artifactsFolder} are kept with the run for people to read.`,
       artifacts
         .slice(0, 100)
-        .map((path) => `- ${path}`)
+        .map((path) => `- ${withEditor(path)}`)
         .join('\n'),
     ),
   ];
