@@ -80,6 +80,18 @@ describe('with no server', () => {
     expect(await authors(box, 'f')).toBe('--a-b');
   });
 
+  test('names a stage once for all its rounds, with its own prompt, for a range of lines', async () => {
+    const provider = { command: 'echo "written in try $WAYPOST_ATTEMPT" >> f' };
+    const box = new Pipeline([
+      { name: 'build', prompt: 'Add a line', provider },
+      { name: 'test', run: 'grep -q "try 2" f', backTo: 'build' },
+    ]).write({ f: 'the first line\n' });
+    await box.exits(0, 'run', 'p', 'task');
+    const { stdout } = await box.ok(['blame', 'f:2-3']);
+    expect(stdout).toMatch(/^\w{8} build +2 written in try 1\n\w{8} build +3 written in try 2\n\n/);
+    expect(stdout.match(/Prompt:.*/g)).toEqual(['Prompt: Add a line']);
+  });
+
   test('refuses what has no such line', async () => {
     const box = new AgentSandbox({ 'a.txt': 'one\n', 'at:2': 'two\n', image: Buffer.of(0, 1) });
     const said = async (name: string) => (await box.run(['blame', name])).output;

@@ -61,7 +61,10 @@ function describe({ lines, checkpoints }: Blame, link?: Link): string {
   const others = approvalLines(linesOf.get('') ?? [], link);
   return [
     rows.join('\n'),
-    ...checkpoints.map((saved) => describeCheckpoint(saved, linesOf.get(saved.id) ?? [], link)),
+    // The rounds of one stage mostly read the same.
+    ...new Set(
+      checkpoints.map((saved) => describeCheckpoint(saved, linesOf.get(saved.id) ?? [], link)),
+    ),
     ...(others.length > 0 ? [[NO_RUN, ...others].join('\n  ')] : []),
   ].join('\n\n');
 }
@@ -69,11 +72,11 @@ function describe({ lines, checkpoints }: Blame, link?: Link): string {
 async function blame(context: Context, typed: string): Promise<void> {
   const { workspace } = context;
   const pathOf = (name: string): string => workspacePaths(workspace.root, [name])[0] ?? '';
-  const [, name, line] = /^(.+):(\d+)$/s.exec(typed) ?? [];
+  const [, name, first, last = first] = /^(.+):(\d+)(?:-(\d+))?$/s.exec(typed) ?? [];
   // A file's own name may end like a line's number.
   const result =
     name && !existsSync(join(workspace.root, pathOf(typed)))
-      ? await blameFile(workspace, pathOf(name), Number(line))
+      ? await blameFile(workspace, pathOf(name), [Number(first), Number(last)])
       : await blameFile(workspace, pathOf(typed));
   context.result(result, () => describe(result, workspace.link));
   for (const warning of result.warnings) context.warn(warning);
@@ -83,7 +86,7 @@ export function register(program: Command): void {
   program
     .command('blame')
     .description('Show which run wrote each line of a file, and who approved it')
-    .argument('<path>', 'a file, or <path>:<line> for one line of it')
+    .argument('<path>', 'a file, or <path>:<line> or <path>:<first>-<last> for a part of it')
     .examples('waypost blame src/cart.js', 'waypost blame src/cart.js:42')
     .action(action(blame));
 }

@@ -65,7 +65,10 @@ export async function writingsOf(
   return writings;
 }
 
-function attemptStory({ id, stage, turn, agent, input, tokens, usage }: Attempt): AttemptStory {
+function attemptStory({ plan }: Run, attempt: Attempt): AttemptStory {
+  const { id, stage, turn, agent, tokens, usage } = attempt;
+  // A stage's whole input begins with the task and earlier outputs, and a command is no prompt.
+  const input = plan ? plan.stages.find(({ name }) => name === stage)?.prompt : attempt.input;
   const model = tokens?.find((each) => each.model && !each.subagent)?.model ?? usage?.model;
   return { id, stage, turn, agent, model, prompt: input && oneLine(input, PROMPT_CHARS) };
 }
@@ -88,7 +91,7 @@ export function storyOf(
     owner: run.owner,
     commits: [...new Set(commits)],
     writings,
-    attempts: attempts.map(attemptStory),
+    attempts: attempts.map((attempt) => attemptStory(run, attempt)),
     approved: [],
   };
 }

@@ -102,13 +102,18 @@ function warningsOf({ runs, more, problem }: Told): string[] {
   ].flatMap((warning) => warning || []);
 }
 
-/** `path` is from the top of the workspace, and `only` is a line's number, from 1. */
-export async function blameFile(workspace: Workspace, path: string, only?: number): Promise<Blame> {
+/** `path` is from the top of the workspace, and `only` is a range of lines, counted from 1. */
+export async function blameFile(
+  workspace: Workspace,
+  path: string,
+  only?: [first: number, last: number],
+): Promise<Blame> {
   const content = readFile(workspace.root, path);
   const file = new PresentFile(bareLines(content.toString()));
   const { length } = file.lines;
-  if (only !== undefined && (only < 1 || only > length)) {
-    const message = `"${path}" has ${plural(length, 'line')}, so there is no line ${only}.`;
+  const absent = only?.find((line) => line < 1 || line > length);
+  if (absent !== undefined) {
+    const message = `"${path}" has ${plural(length, 'line')}, so there is no line ${absent}.`;
     throw new WaypostError('usage', message, 'Leave the number out to see them all.');
   }
   const past = new FilePast(workspace, path);
@@ -118,8 +123,10 @@ export async function blameFile(workspace: Workspace, path: string, only?: numbe
     hash === sha256(content) || hash === sha256(asCommitted(content.toString()));
   const approvals = approveLines(file, told.runs, credits, isContent);
 
+  const all = [...file.lines.keys()];
+  const asked = only ? all.slice(Math.min(...only) - 1, Math.max(...only)) : all;
   const checkpoints = new Map<string, BlamedCheckpoint>();
-  const lines = (only ? [only - 1] : [...file.lines.keys()]).map((at): BlamedLine => {
+  const lines = asked.map((at): BlamedLine => {
     const { run, writing } = credits[at] ?? {};
     const approval = approvals[at];
     if (run && writing && !checkpoints.has(writing.checkpointId)) {
