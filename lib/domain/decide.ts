@@ -114,7 +114,14 @@ function whyNotBack(
   { choice, backTo }: CommandOf<'approval.decide'>,
 ): Refusal | undefined {
   if (backTo === undefined) return undefined;
-  if (choice !== 'request_changes' || isAsk(approval) || approval.kind === 'budget' || !run.plan) {
+  if (approval.kind === 'budget') {
+    return refuse(
+      'invalid',
+      'The run asks for more budget, so there is no work to send back.',
+      'Approve to grant more. Any no ends the run.',
+    );
+  }
+  if (choice !== 'request_changes' || isAsk(approval) || !run.plan) {
     return refuse('invalid', "Only a request for changes at a pipeline's pause goes to a stage.");
   }
   if (stageForChanges(run, approval, backTo)) return undefined;

@@ -25,7 +25,7 @@ describe('with no server', () => {
     await terminal.on('Spent $6.00 since the last yes ($12.00 in all)');
     await terminal.on('[a]pprove  [x] abort  [q]uit', 'q\n');
     await terminal.done;
-    expect(await box.exits(1, 'reject', 'last', '--to', 'a')).toContain('Only a request for');
+    expect(await box.exits(1, 'reject', 'last', '--to', 'a')).toContain('Any no ends the run');
     expect(await box.exits(0, 'reject', 'last')).toContain('Aborted the run at its budget');
     const run = await box.show();
     expect(run.status).toBe('aborted');
