@@ -26,6 +26,10 @@ function shared(other: any, theirs = [changed(['b.ts', 'a.ts', 'z.ts'])], own = 
   return findCollisions(own, [own, other], checkpointsOf, NOW).map(({ paths }) => paths);
 }
 
+it('passes over a review of a branch, which changes no file', () => {
+  expect(shared(run('other', { review: true }))).toEqual([]);
+});
+
 it('names the files that two live runs both changed', () => {
   expect(shared(run('other'))).toEqual([['a.ts', 'b.ts']]);
 });

@@ -12,7 +12,10 @@ export const LIVE_FOR_MS = 4 * 60 * 60_000;
 
 const PATHS_NAMED = 3;
 
-type Activity = Pick<Run, 'id' | 'status' | 'updatedAt' | 'openApprovalIds' | 'source' | 'empty'>;
+type Activity = Pick<
+  Run,
+  'id' | 'status' | 'updatedAt' | 'openApprovalIds' | 'source' | 'empty' | 'review'
+>;
 type Changes = Pick<Checkpoint, 'id' | 'seq' | 'fine' | 'kind' | 'snapshot' | 'git' | 'previousId'>;
 
 export interface Collision<R> {
@@ -23,7 +26,7 @@ export interface Collision<R> {
 }
 
 export function isLive(run: Activity, now: number = Date.now()): boolean {
-  if (!isOpen(run) || run.source || run.empty) return false;
+  if (!isOpen(run) || run.source || run.empty || run.review) return false;
   return run.openApprovalIds.length > 0 || now - Date.parse(run.updatedAt) < LIVE_FOR_MS;
 }
 

@@ -6,6 +6,7 @@ import { expect, test } from 'vitest';
 import { MERGE } from '@/lib/domain/approval-rules';
 import { saveRule } from '@/lib/server/features/accounts/approval-rules';
 import { OPERATOR } from '@/lib/server/features/audit/record';
+import { listRuns } from '@/lib/server/features/queries/history';
 import { db } from '@/lib/server/store/db';
 import { STRICT, useServer } from '../promise/team';
 import { mergeTeam, numbered } from './team';
@@ -164,6 +165,40 @@ test('a review asks about just the remainder, and takes what cannot be shown by 
   expect((await team.project.api(`/runs/${asked.runId}`)).run.status).toBe('completed');
   box.write({ 'logo.png': Buffer.from([137, 0, 2]) });
   expect((await team.verify()).states['logo.png']).toBe('changed');
+});
+
+test('a review replaces the one before it, and counts as no work of its own', async () => {
+  const team = await mergeTeam(FILES);
+  const { box, project } = team;
+  expect((await box.ok(['review'])).stdout).toContain('Commit the work first');
+  const worker = await team.approved('echo one >> a');
+  await box.ok(['resume', worker]);
+  box.write({ a: `${box.read('a')}by hand\n` }).commitAll('One');
+  const first = await box.json(['review']);
+  const saved = await box.json(['checkpoint', 'list']);
+  await box.ok(['review']);
+  expect(await box.json(['checkpoint', 'list'])).toEqual(saved);
+
+  box.write({ b: 'by hand\n' }).commitAll('Two');
+  const second = await box.json(['review']);
+  expect(second.replaced).toEqual([first.runId]);
+  expect((await project.api('/approvals')).approvals).toMatchObject([{ id: second.approvalId }]);
+  expect((await listRuns(project.id, { path: 'a' })).runs).toMatchObject([{ id: worker }]);
+  expect((await box.run(['run', '--restore', worker])).output).not.toContain('another run');
+  await team.approve();
+  await box.ok(['sync']);
+  expect(await box.exits(3, 'run', 'p', 'echo two >> c', '--no-wait')).not.toMatch(/refused/i);
+});
+
+test('the command that it prints names a branch that other clones have', async () => {
+  const { box } = await mergeTeam(FILES);
+  box.git('update-ref', 'refs/remotes/origin/trunk', 'main');
+  box.git('symbolic-ref', 'refs/remotes/origin/HEAD', 'refs/remotes/origin/trunk');
+  box.write({ a: 'by hand\n' }).commitAll('Work');
+  expect((await box.run(['verify', '--strict'])).stdout).toContain('review --base origin/trunk');
+  expect((await box.run(['review', '--base', 'origin/next'])).output).toContain(
+    'fetch origin next',
+  );
 });
 
 test('it never passes when it cannot tell', async () => {

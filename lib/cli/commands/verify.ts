@@ -81,7 +81,7 @@ async function review(
   options: { base?: string; message?: string },
 ): Promise<void> {
   const { workspace } = context;
-  const [{ requestBranchReview }, { syncNow }] = await Promise.all([
+  const [{ requestBranchReview, withdrawEarlierReviews }, { syncNow }] = await Promise.all([
     import('@/lib/local/work/verify/review'),
     import('@/lib/local/sync/sync'),
   ]);
@@ -96,20 +96,24 @@ async function review(
     const none = { runId: null, approvalId: null, url: null, paths };
     return context.result(
       none,
-      'Every change of this branch is approved, so there is nothing to ask.',
+      verification.files.length > 0
+        ? 'Every change of this branch is approved, so there is nothing to ask.'
+        : `No commit here changes a file against ${plainText(verification.baseRef)}, so there is nothing to ask. Commit the work first.`,
     );
   }
   await syncNow(workspace);
+  const replaced = await withdrawEarlierReviews(workspace, approval);
   const { id: approvalId, stream: runId, hashed = [] } = approval;
   const url = runUrl(context, runId);
   const unread = hashed.map(({ path, reason }) =>
     plainText(`  ${path} is shown only by its hash: ${reason}.`),
   );
   context.result(
-    { runId, approvalId, url, paths },
+    { runId, approvalId, url, paths, replaced },
     [
       `${colours().yellow('⏸')} Asked for an approval of ${plural(paths.length, 'file')}: ${url}`,
       ...unread,
+      ...replaced.map((id) => `  It replaces review ${shortId(id)}, which was still open.`),
       `It needs ${plainText(verification.rule)}. Then run the check again.`,
     ].join('\n'),
   );

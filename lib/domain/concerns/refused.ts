@@ -67,7 +67,8 @@ export function refusalsIn({ run, checkpoints, approvals }: RunHistory): Refusal
     },
   );
   const last = saved.at(-1);
-  if (run.status === 'aborted' && last) {
+  // A branch's review that ends with no answer was only withdrawn.
+  if (run.status === 'aborted' && last && !run.review) {
     refusals.push({ run, how: 'aborted', by: run.abortedBy, ...upTo(last) });
   }
   const needsYes = hasPauses(run) || run.openApprovalIds.length > 0;

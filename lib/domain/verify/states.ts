@@ -3,6 +3,9 @@ import type { Step, StepSide } from '../model';
 import type { Reached } from './search';
 import { asCommitted, lineBalance, type BranchChange, type Texts } from './versions';
 
+/** The agent's name on a run that `waypost review` starts. */
+export const REVIEW_AGENT = 'review';
+
 export type FileState = 'approved' | 'changed' | 'unapproved' | 'unknown';
 
 export interface Finding {

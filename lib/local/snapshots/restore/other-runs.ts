@@ -30,18 +30,6 @@ export async function otherRunsAffected(
     }
   };
 
-  let previous: FileSet = target;
-  for (const later of listed.filter(({ stamp }) => stamp > since).reverse()) {
-    const snapshot = await ifReadable(() => store.load(later));
-    if (!snapshot) continue;
-    const { runId, kind } = snapshot;
-    if (runId && runId !== target.runId) {
-      if (kind !== 'start') await blame(runId, lastOf.get(runId) ?? previous, snapshot);
-      lastOf.set(runId, snapshot);
-    }
-    previous = snapshot;
-  }
-
   // A journal that cannot be read must not stand between a person and their files.
   const fromJournal = <T>(read: (journal: Workspace['journal']) => T): T | undefined => {
     try {
@@ -50,6 +38,21 @@ export async function otherRunsAffected(
       return undefined;
     }
   };
+
+  let previous: FileSet = target;
+  for (const later of listed.filter(({ stamp }) => stamp > since).reverse()) {
+    const snapshot = await ifReadable(() => store.load(later));
+    if (!snapshot) continue;
+    const { runId, kind } = snapshot;
+    // A branch's review saves commits, which the folder need never have held.
+    if (runId && fromJournal((journal) => journal.get('run', runId))?.review) continue;
+    if (runId && runId !== target.runId) {
+      if (kind !== 'start') await blame(runId, lastOf.get(runId) ?? previous, snapshot);
+      lastOf.set(runId, snapshot);
+    }
+    previous = snapshot;
+  }
+
   const where = { status: 'running', kind: 'pipeline' };
   // A stage that is still running has changes that no snapshot holds yet.
   const here = new Set(listed.map(({ id }) => id));

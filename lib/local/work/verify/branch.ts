@@ -17,7 +17,8 @@ const KINDS: Record<string, FileVersion['kind']> = {
   '120000': 'symlink',
   '160000': 'submodule',
 };
-const USUAL_BASES = ['origin/HEAD', 'origin/main', 'origin/master', 'main', 'master'];
+const REMOTE_HEAD = 'origin/HEAD';
+const USUAL_BASES = [REMOTE_HEAD, 'origin/main', 'origin/master', 'main', 'master'];
 const LFS_POINTER =
   /^version https:\/\/git-lfs\.github\.com\/spec\/v1\noid sha256:([0-9a-f]{64})\nsize \d+\n$/;
 const LFS_POINTER_BYTES = 200;
@@ -72,15 +73,24 @@ async function findBase(git: Git, given?: string, target?: string): Promise<stri
   for (const ref of tried) {
     if (!(await hasCommit(git, ref))) continue;
     await refuseShadowingTag(git, ref, ref === given);
-    return ref;
+    if (ref !== REMOTE_HEAD) return ref;
+    // The name goes into a command for another clone, which may have no such pointer.
+    const pointed = await git.ask(['symbolic-ref', '-q', `refs/remotes/${ref}`]);
+    const branch =
+      pointed
+        ?.toString()
+        .trim()
+        .replace(/^refs\/remotes\//, '') || ref;
+    await refuseShadowingTag(git, branch, false);
+    return branch;
   }
   throw new WaypostError(
     'not_found',
     named
       ? `This clone has no "${named}" to compare with.`
       : 'This clone has no main branch to compare with.',
-    named
-      ? `Fetch it: git fetch origin ${shellWord(named)}`
+    named && named !== REMOTE_HEAD
+      ? `Fetch it: git fetch origin ${shellWord(named.replace(/^origin\//, ''))}`
       : 'Name the branch that this one goes into, with --base <ref>.',
   );
 }

@@ -111,6 +111,7 @@ export function caveatsOf({ files, strict, outside }: Report): string[] {
     !strict &&
       unknown > 0 &&
       `Without --strict, nothing holds back the ${plural(unknown, 'file')} that came from no run.`,
+    files.length === 0 && 'Only commits are compared, so this says nothing of uncommitted work.',
     outside > 0 && `This did not check ${plural(outside, 'changed file')} outside the workspace.`,
   ].flatMap((caveat) => caveat || []);
 }

@@ -8,13 +8,15 @@ import type { Approval, FileVersion, HashedChange, SnapshotRef } from '@/lib/dom
 import { LIMITS } from '@/lib/domain/model/limits';
 import { shortId } from '@/lib/domain/references';
 import { plural } from '@/lib/domain/text';
+import { REVIEW_AGENT } from '@/lib/domain/verify/states';
 import { editFiles, type Edits } from '../../snapshots/merge/edit';
 import { withCommitted } from '../../snapshots/merge/from-commit';
-import { NO_FILES, type FileSet } from '../../snapshots/repository/file-set';
+import { fingerprint, NO_FILES, type FileSet } from '../../snapshots/repository/file-set';
 import { writeStore } from '../../snapshots/repository/open';
 import { addAside } from '../../snapshots/repository/references';
 import { referTo } from '../../snapshots/save';
 import type { Workspace } from '../../store/workspace/workspace';
+import { submitDecision } from '../../sync/decisions';
 import { reasonToWithhold, secretsToKeepBack } from '../../system/secrets';
 import { contentsIn } from './branch';
 import type { CheckedFile, Verification } from './verify';
@@ -45,12 +47,16 @@ async function whyHidden(
   return undefined;
 }
 
+/** An open request about the same two sides, if there is one. */
+type FindSame = (approvedTree: string, tree: string) => Approval | undefined;
+
 function saveSides(
   workspace: Workspace,
   { git, head, texts }: Verification,
   remainder: readonly CheckedFile[],
   runId: string,
-): Promise<[approved: SnapshotRef, commit: SnapshotRef]> {
+  findSame: FindSame,
+): Promise<Approval | [approved: SnapshotRef, commit: SnapshotRef]> {
   return writeStore(workspace, async (store) => {
     const { objects } = store;
     const untouched = remainder.filter(({ reached }) => !reached?.via.length);
@@ -75,10 +81,10 @@ function saveSides(
     const add = (files: FileSet, message: string): ReturnType<typeof addAside> =>
       addAside(store, { ...about, ...files, message, createdAt: new Date().toISOString() });
     const files = await withCommitted(store, git, head, NO_FILES);
-    const approved = add(
-      await editFiles(objects, files, edits),
-      `Commit ${shortId(head)}, as far as it is approved`,
-    );
+    const soFar = await editFiles(objects, files, edits);
+    const same = findSame(fingerprint(soFar), fingerprint(files));
+    if (same) return same;
+    const approved = add(soFar, `Commit ${shortId(head)}, as far as it is approved`);
     const commit = add(files, `Commit ${shortId(head)}`);
     return [await referTo(store, approved, undefined), await referTo(store, commit, approved)];
   });
@@ -91,6 +97,27 @@ function refuseOver(limit: number, count: number, which: string): void {
     `${plural(count, 'file')} ${which}, and one review takes ${limit} of those.`,
     'Check out an earlier commit of the branch, and ask about that first.',
   );
+}
+
+const openReviews = ({ journal }: Workspace): Approval[] =>
+  journal.list('approval', { where: { status: 'open', kind: 'merge' } });
+
+/** Ends this workspace's other open reviews of the same branch, and returns their runs' ids. */
+export async function withdrawEarlierReviews(
+  workspace: Workspace,
+  { stream, seq }: Approval,
+): Promise<string[]> {
+  const { journal } = workspace;
+  const branch = journal.get('run', stream)?.branch;
+  const withdrawn: string[] = [];
+  for (const open of branch ? openReviews(workspace) : []) {
+    const run = journal.get('run', open.stream);
+    if (open.seq >= seq || run?.owner !== workspace.id || run.branch !== branch) continue;
+    const reason = `Replaced by review ${shortId(stream)}, since the branch has changed.`;
+    const { ok } = await submitDecision(workspace, { type: 'run.abort', runId: run.id, reason });
+    if (ok) withdrawn.push(run.id);
+  }
+  return withdrawn;
 }
 
 /** Nothing if every file is approved. Asking about the same remainder again gives the same request. */
@@ -124,7 +151,15 @@ export async function requestBranchReview(
   refuseOver(LIMITS.hashedFiles, hashed.length, 'cannot be shown');
   const { journal } = workspace;
   const stream = randomUUID();
-  const [approved, snapshot] = await saveSides(workspace, verification, remainder, stream);
+  const findSame: FindSame = (approvedTree, tree) =>
+    openReviews(workspace).find((open) => {
+      const [from, to] = journal.list('checkpoint', { stream: open.stream });
+      const hasSameHashes = JSON.stringify(open.hashed ?? []) === JSON.stringify(hashed);
+      return from?.snapshot?.tree === approvedTree && to?.snapshot?.tree === tree && hasSameHashes;
+    });
+  const sides = await saveSides(workspace, verification, remainder, stream, findSame);
+  if (!Array.isArray(sides)) return sides;
+  const [approved, snapshot] = sides;
   const { head: commit, baseRef } = verification;
   const context = workspace.runContext();
   const title = `Review of ${context.branch ?? shortId(commit)}`;
@@ -133,24 +168,13 @@ export async function requestBranchReview(
     `${plural(remainder.length, 'file')} of commit ${shortId(commit)} ${remainder.length === 1 ? 'has' : 'have'} changes against \`${baseRef}\` that no approval covers.`;
 
   return journal.transaction(() => {
-    const isSame = (open: Approval): boolean => {
-      const [from, to] = journal.list('checkpoint', { stream: open.stream });
-      const hasSameHashes = JSON.stringify(open.hashed ?? []) === JSON.stringify(hashed);
-      return (
-        from?.snapshot?.tree === approved.tree &&
-        to?.snapshot?.tree === snapshot.tree &&
-        hasSameHashes
-      );
-    };
-    const same = journal
-      .list('approval', { where: { status: 'open', kind: 'merge' } })
-      .find(isSame);
+    const same = findSame(approved.tree, snapshot.tree);
     if (same) return same;
     const [checkpointId, id] = [randomUUID(), randomUUID()];
     const started = {
       ...context,
       kind: 'session',
-      agent: 'review',
+      agent: REVIEW_AGENT,
       review: true,
       title,
       commit: verification.base,

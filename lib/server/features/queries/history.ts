@@ -11,6 +11,7 @@ import {
 import { OPEN_STATUSES } from '@/lib/domain/run-state';
 import { isLiveNow } from '@/lib/domain/shown-state';
 import { isConversation } from '@/lib/domain/turns';
+import { REVIEW_AGENT } from '@/lib/domain/verify/states';
 import { database, db, inProject, type Prisma } from '../../store/db';
 import { badCursor, positionBefore } from '../../store/records/cursor';
 import { beginningWith, recordOf } from '../../store/records/read';
@@ -75,7 +76,11 @@ async function runsThatChanged(projectId: string, path: string): Promise<string[
     orderBy: { seq: 'desc' },
     take: RUNS_BY_ID,
   });
-  return rows.map(({ stream }) => stream);
+  const ids = rows.map(({ stream }) => stream);
+  // A branch's review only shows what others changed.
+  const where = { projectId, id: { in: ids }, agent: REVIEW_AGENT };
+  const reviews = (await db().run.findMany({ where, select: COLUMNS })).map(listedRun);
+  return ids.filter((id) => !reviews.some((run) => run.review && run.id === id));
 }
 
 async function liveRuns(projectId: string): Promise<string[]> {
