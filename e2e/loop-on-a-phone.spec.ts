@@ -80,9 +80,6 @@ test('plan, mend, review and retry, all from a phone', async ({ openAs, project,
     await cart.getByRole('button', { name: 'Comment on added line 1' }).tap();
     await cart.getByRole('textbox', { name: 'Your comment on line 1' }).fill('Say why.');
     await button('Add comment').tap();
-    await expect(phone.getByRole('region', { name: 'Checkpoints and notes' })).toContainText(
-      'Say why.',
-    );
     await decision.getByRole('button', { name: 'Request changes' }).tap();
     await button('Start this review').tap();
     await expect(decision).toContainText('Invoices are in this currency');

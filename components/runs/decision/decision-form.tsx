@@ -10,7 +10,7 @@ import {
   type ReactNode,
 } from 'react';
 import { decideApproval } from '@/app/[project]/runs/actions';
-import { hasWords, useLineDraftActions, useLineDrafts } from '@/components/diff/line-drafts';
+import { hasWords, useLineComments, useLineDraftActions, useLineDrafts } from '@/components/diff/line-drafts';
 import { Button } from '@/components/ui/button';
 import { useDraftField, useDraftStore } from '@/components/ui/drafts';
 import { Textarea } from '@/components/ui/field';
@@ -31,20 +31,19 @@ import { useUnreadEdit, type EditMade } from './unread-edit';
 interface DecisionFormProps {
   /** Why this person may not approve. They may still send the work back or stop it. */
   obstacle: string | undefined;
-  /** With comments on the diff, a request for changes needs no words of its own. */
-  lineComments: number;
   ways: WaysBack | undefined;
   edits: EditMade[];
 }
 
 export function DecisionForm(props: DecisionFormProps): ReactNode {
-  const { ways, obstacle, edits, lineComments } = props;
+  const { ways, obstacle, edits } = props;
   const { project, runId, pause, hold, release } = usePause();
   const obstacleId = useId();
   const store = useDraftStore();
   const field = useDraftField<HTMLTextAreaElement>(commentKey(pause.id));
   const drafts = useLineDrafts(runId).filter(hasWords);
   const lines = useLineDraftActions(project, runId);
+  const comments = useLineComments(project, runId);
   const { loading, whyUnseen } = useSight(project);
   const [sending, setSending] = useState<Choice>();
   const [doubt, setDoubt] = useState<Doubt>();
@@ -63,8 +62,15 @@ export function DecisionForm(props: DecisionFormProps): ReactNode {
   const keyOf = useKeys();
   const back = useStageChoice(pause.id, ways);
 
+  /** With one, a request for changes needs no words of its own. It may have only just been added. */
+  async function hasLineComments(): Promise<boolean> {
+    if (drafts.length > 0) return true;
+    const { data } = field.value.trim() ? comments : await comments.refetch();
+    return !!data?.comments.some(({ approvalId }) => approvalId === pause.id);
+  }
+
   async function send(choice: Choice): Promise<ActionOutcome> {
-    const pointsToDiff = choice === 'request_changes' && lineComments + drafts.length > 0;
+    const pointsToDiff = choice === 'request_changes' && (await hasLineComments());
     const comment =
       field.value.trim() || (pointsToDiff ? 'See the comments on the diff.' : undefined);
     if (choice === 'request_changes' && !comment) {

@@ -169,9 +169,6 @@ export async function DecisionPanel({ view, approval }: Props): Promise<ReactNod
     words: `${nameOf(by)} edited ${path}`,
     isMine: userId === access.user.id,
   }));
-  const lineComments = view.comments.filter(
-    ({ approvalId, anchor, deletedAt }) => anchor && !deletedAt && approvalId === approval.id,
-  );
 
   return (
     <section
@@ -231,7 +228,6 @@ export async function DecisionPanel({ view, approval }: Props): Promise<ReactNod
           <DecisionForm
             ways={waysBackFromPause(run, approval)}
             obstacle={obstacle}
-            lineComments={lineComments.length}
             edits={edits}
           />
         ) : (

@@ -22,7 +22,7 @@ export async function lineComments(projectId: string, runId: string): Promise<Li
     run.plan ? streamRecords(projectId, 'attempt', runId) : [],
   ]);
   return comments.flatMap((comment) => {
-    const { id, body, by, at, anchor, extra, authorId, editedAt } = comment;
+    const { id, body, by, at, anchor, extra, authorId, editedAt, approvalId } = comment;
     if (!anchor || comment.deletedAt) return [];
     const seen = { fromCheckpointId: textOf(extra?.fromCheckpointId), quote: textOf(extra?.quote) };
     const { id: artifactId, blob } = artifacts.find((each) => each.id === extra?.artifactId) ?? {};
@@ -33,7 +33,7 @@ export async function lineComments(projectId: string, runId: string): Promise<Li
       editedAt,
       isWithAgent: mayBeWithAgent(comment, { run, approvals }),
     };
-    return [{ id, body, by, at, anchor, ...seen, artifactId, blob, arrival, ...changing }];
+    return [{ id, body, by, at, anchor, approvalId, ...seen, artifactId, blob, arrival, ...changing }];
   });
 }
 

@@ -39,7 +39,7 @@ export interface Changes {
 
 export interface LineComment extends Pick<
   Comment,
-  'id' | 'body' | 'by' | 'at' | 'authorId' | 'editedAt'
+  'id' | 'body' | 'by' | 'at' | 'authorId' | 'editedAt' | 'approvalId'
 > {
   anchor: NonNullable<Comment['anchor']>;
   /** The checkpoint that the old side showed, and the line's text at the time. */
