@@ -1,6 +1,7 @@
 // Holds an event to the policy, whichever way it comes in.
 import { isCommentChange } from './comment-changes';
-import { decide, OFFLINE } from './decide';
+import { decide } from './decide';
+import { OFFLINE } from './verdict';
 import { driverOf } from './identity';
 import type { LedgerReader, Run, Subject, WaypostEvent } from './model';
 import { getIn } from './model/ledger';

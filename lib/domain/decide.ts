@@ -1,217 +1,11 @@
-import {
-  choiceMeant,
-  hasRole,
-  qualifyingVotes,
-  ruleFor,
-  terminalMayApprove,
-  whyNotAnswerer,
-  whyNotApprover,
-} from './approval-rules';
-import type { RoleOf, Vote } from './approval-rules';
-import { isAsk } from './asks';
-import { whyUnseen } from './edits';
-import { stageForChanges, waysBackFromPause } from './going-back';
-import { nameOf } from './identity';
-import type {
-  Approval,
-  ApprovalRule,
-  Choice,
-  Command,
-  CommandOf,
-  Credit,
-  Draft,
-  LedgerReader,
-  Refusal,
-  Role,
-  Run,
-} from './model';
+import { hasRole } from './approval-rules';
+import { decideApproval } from './decide-approval';
+import type { Command, CommandOf, LedgerReader } from './model';
 import { stoppedAt, whyNotRetriable, whyNotRetrier } from './retry';
 import { isOpen } from './run-state';
 import { holdsClaim, isClosed } from './tasks';
-import { whyNotTeller, type TellersOf } from './telling';
-
-/**
- * Who asks. `terminal` is an agent's token on the server, or anyone at a workspace's own journal:
- * an agent shares its person's laptop, so the two cannot be told apart.
- */
-export type Principal =
-  | { kind: 'person'; userId: string; role: Role }
-  /** `driver` is whom a token stands for. */
-  | { kind: 'terminal'; driver?: string };
-
-export interface DecideContext {
-  principal: Principal;
-  rules: readonly ApprovalRule[];
-  roleOf: RoleOf;
-  tellersOf?: TellersOf;
-}
-
-/** For a decision that a terminal makes with no server to ask. */
-export const OFFLINE: DecideContext = {
-  principal: { kind: 'terminal' },
-  rules: [],
-  roleOf: () => undefined,
-};
-
-/** No event means that things already are as the command wants them. */
-export type Verdict = { ok: true; event?: Draft } | Refusal;
-
-const DID: Record<Choice, string> = {
-  approve: 'approved',
-  request_changes: 'requested changes',
-  abort: 'aborted the run',
-};
-
-function refuse(code: Refusal['code'], message: string, hint?: string): Refusal {
-  return { ok: false, code, message, hint };
-}
-
-function lost(by: Pick<Credit, 'name' | 'account'>, did: string, at: string): Refusal {
-  const message = `${nameOf(by)} already ${did}.`;
-  return { ok: false, code: 'lost', message, winner: { name: by.name, did, at } };
-}
-
-function missing(ledger: LedgerReader, what: string, id: string): Refusal {
-  return ledger.get('tombstone', id)
-    ? refuse('gone', `This ${what} was deleted.`)
-    : refuse('not_found', `There is no ${what} ${id.slice(0, 8)}.`);
-}
-
-/** Says who answered an approval that is no longer open. */
-export function alreadyDecided(approval: Approval): Refusal {
-  const { decision, withdrawn } = approval;
-  if (decision) {
-    const did = isAsk(approval) && decision.choice !== 'abort' ? 'answered' : DID[decision.choice];
-    return lost({ name: nameOf(decision.by) }, did, decision.at);
-  }
-  return isAsk(approval)
-    ? refuse('lost', withdrawn ?? 'The agent no longer waits for this.')
-    : refuse('lost', 'This approval was withdrawn: its run has ended or gone back.');
-}
-
-/** What is wrong with an answer, whoever gives it. */
-function whyIncomplete(
-  approval: Approval,
-  { choice, comment, answers = [] }: CommandOf<'approval.decide'>,
-): Refusal | undefined {
-  const { kind, questions = [] } = approval;
-  // A no from a phone is one tap.
-  if (choice === 'request_changes' && !isAsk(approval) && kind !== 'budget' && !comment?.trim()) {
-    return refuse('invalid', 'A request for changes needs a comment.', 'Say what should change.');
-  }
-  if (choice !== 'approve') return undefined;
-  if (kind === 'question' && !comment?.trim()) {
-    return refuse('invalid', 'A question needs an answer.', 'Pick a choice, or write one.');
-  }
-  return answers.length !== questions.length || answers.some((answer) => !answer.trim())
-    ? refuse('invalid', 'Each question needs one answer.')
-    : undefined;
-}
-
-function whyNotBack(
-  run: Run,
-  approval: Approval,
-  { choice, backTo }: CommandOf<'approval.decide'>,
-): Refusal | undefined {
-  if (backTo === undefined) return undefined;
-  if (approval.kind === 'budget') {
-    return refuse(
-      'invalid',
-      'The run asks for more budget, so there is no work to send back.',
-      'Approve to grant more. Any no ends the run.',
-    );
-  }
-  if (choice !== 'request_changes' || isAsk(approval) || !run.plan) {
-    return refuse('invalid', "Only a request for changes at a pipeline's pause goes to a stage.");
-  }
-  if (stageForChanges(run, approval, backTo)) return undefined;
-  const names = waysBackFromPause(run, approval)?.stages.map(({ name }) => name);
-  return refuse(
-    'invalid',
-    `The work cannot go back to "${backTo}".`,
-    names
-      ? `Name the stage that waits or an earlier one: ${names.join(', ')}.`
-      : `An older Waypost on ${run.machine} asked, and it can only run the same stage again. Name no stage.`,
-  );
-}
-
-function whyNotFromTerminal(
-  { kind }: Approval,
-  { forbidBypass }: ApprovalRule,
-  bypass?: boolean,
-): Refusal | undefined {
-  if (!bypass || kind === 'question') {
-    return refuse(
-      'forbidden',
-      `A person must ${kind === 'question' ? 'answer' : 'approve'} this in the browser: an agent shares this terminal.`,
-      forbidBypass
-        ? 'Open the run page.'
-        : 'Open the run page, or use --bypass, which is recorded and shown to the team.',
-    );
-  }
-  return forbidBypass
-    ? refuse('forbidden', 'This project forbids --bypass here.', 'Approve it in the browser.')
-    : undefined;
-}
-
-function decideApproval(
-  ledger: LedgerReader,
-  command: CommandOf<'approval.decide'>,
-  { principal, rules, roleOf }: DecideContext,
-): Verdict {
-  const { approvalId, choice, comment, answers, backTo, key: id } = command;
-  const approval = ledger.get('approval', approvalId);
-  const run = approval && ledger.get('run', approval.stream);
-  if (!approval || !run) return missing(ledger, 'approval', approvalId);
-  if (approval.status !== 'open') return alreadyDecided(approval);
-  // Even a no puts words before the agent, so a prompt takes neither from anyone else.
-  const stranger =
-    principal.kind === 'person'
-      ? whyNotAnswerer(principal, approval, run)
-      : approval.kind === 'prompt' &&
-        !terminalMayApprove(run, approval) &&
-        "Answer a client's own prompt in it, or in the browser.";
-  if (stranger) return refuse('forbidden', stranger);
-  const incomplete = whyIncomplete(approval, command) ?? whyNotBack(run, approval, command);
-  if (incomplete) return incomplete;
-  const rule = ruleFor(rules, approval);
-  const decided = (how?: { bypass?: true; counted?: string[] }): Verdict => ({
-    ok: true,
-    event: {
-      id,
-      type: 'approval.decided',
-      stream: run.id,
-      data: {
-        approvalId,
-        choice: choiceMeant(approval, choice),
-        comment,
-        ...(answers && { answers }),
-        ...(backTo && { backTo }),
-        ...how,
-      },
-    },
-  });
-
-  // Sending work back or stopping it lets nothing go ahead, so only approving is guarded.
-  if (choice !== 'approve') return decided();
-  const unseen = whyUnseen(approval, command.seenEdit);
-  if (unseen) return unseen;
-  if (principal.kind === 'terminal') {
-    if (terminalMayApprove(run, approval)) return decided();
-    return whyNotFromTerminal(approval, rule, command.bypass) ?? decided({ bypass: true });
-  }
-
-  const obstacle = whyNotApprover(principal, rule, run);
-  if (obstacle)
-    return refuse('forbidden', obstacle, 'Ask someone whom the rule names, under Settings, Rules.');
-  const votes = qualifyingVotes(approval, run, rule, roleOf);
-  const others = votes.filter((vote) => vote.userId !== principal.userId);
-  const counted = [...others.flatMap(({ userId }) => userId ?? []), principal.userId];
-  if (counted.length >= rule.required) return decided({ counted });
-  if (others.length < votes.length) return { ok: true };
-  const data = { approvalId, comment };
-  return { ok: true, event: { id, type: 'approval.voted', stream: run.id, data } };
-}
+import { whyNotTeller } from './telling';
+import { lost, missing, refuse, type DecideContext, type Verdict } from './verdict';
 
 function decideRun(
   ledger: LedgerReader,
@@ -221,7 +15,11 @@ function decideRun(
   const run = ledger.get('run', stream);
   if (!run) return missing(ledger, 'run', stream);
   if (run.status === 'aborted') {
-    return lost(run.abortedBy ?? { name: 'Someone' }, DID.abort, run.endedAt ?? run.updatedAt);
+    return lost(
+      run.abortedBy ?? { name: 'Someone' },
+      'aborted the run',
+      run.endedAt ?? run.updatedAt,
+    );
   }
   if (run.status === 'completed') return refuse('lost', 'This run has already completed.');
   if (command.type === 'run.abort') {
@@ -380,30 +178,4 @@ export function decide(ledger: LedgerReader, command: Command, context: DecideCo
       return { ok: true, event: { id, type: 'subject.deleted', stream, data: { subject } } };
     }
   }
-}
-
-/** After a change of rules or roles, the votes may be enough: as if the last of them answered now. */
-export function settlement(
-  ledger: LedgerReader,
-  approvalId: string,
-  key: string,
-  { rules, roleOf }: Omit<DecideContext, 'principal'>,
-): { event: Draft; vote: Vote } | undefined {
-  const approval = ledger.get('approval', approvalId);
-  const run = approval && ledger.get('run', approval.stream);
-  const vote = run && qualifyingVotes(approval, run, ruleFor(rules, approval), roleOf).at(-1);
-  const role = vote?.userId && roleOf(vote.userId);
-  if (!vote?.userId || !role) return undefined;
-  const principal = { kind: 'person', userId: vote.userId, role } as const;
-  // An edit clears the votes, so each that stands is for the latest version.
-  const seenEdit = approval?.edits?.at(-1)?.artifactId;
-  const command = {
-    type: 'approval.decide',
-    key,
-    approvalId,
-    choice: 'approve',
-    seenEdit,
-  } as const;
-  const verdict = decideApproval(ledger, command, { principal, rules, roleOf });
-  return verdict.ok && verdict.event ? { event: verdict.event, vote } : undefined;
 }

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { decide, OFFLINE } from './decide';
+import { decide } from './decide';
+import { OFFLINE } from './verdict';
 import { evolve } from './evolve';
 import { MemoryLedger } from './model/ledger';
 import { firstUnfinished, nextAction, type RunnerState } from './next-action';

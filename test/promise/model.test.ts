@@ -69,7 +69,7 @@ test.each([
     "run.authority === 'local' ||\n    decision",
     'true ||\n    decision',
   ],
-  ['that a rule allows the bypass', 'decide.ts', 'return forbidBypass', 'return false'],
+  ['that a rule allows the bypass', 'decide-approval.ts', 'return forbidBypass', 'return false'],
   [
     'that the plan chooses the kind of a pause',
     'run-conditions.ts',
@@ -126,7 +126,7 @@ test.each([
 
 test.each([
   ['that an editor may approve', 'edits.ts', 'if (obstacle) return', 'if (false) return'],
-  ['that a yes is for the latest edit', 'decide.ts', 'if (unseen) return unseen;', ''],
+  ['that a yes is for the latest edit', 'decide-approval.ts', 'if (unseen) return unseen;', ''],
   ['that an edit starts the count again', 'evolve/checkpoint.ts', 'votes: [], ', ''],
   ['that the files before an edit are not approved', 'trail.ts', ' && !isEdited', ''],
 ])('with edits, the model fails without the check %s', (_, file, check, rest) =>

@@ -10,7 +10,12 @@ import {
   type ReactNode,
 } from 'react';
 import { decideApproval } from '@/app/[project]/runs/actions';
-import { hasWords, useLineComments, useLineDraftActions, useLineDrafts } from '@/components/diff/line-drafts';
+import {
+  hasWords,
+  useLineComments,
+  useLineDraftActions,
+  useLineDrafts,
+} from '@/components/diff/line-drafts';
 import { Button } from '@/components/ui/button';
 import { useDraftField, useDraftStore } from '@/components/ui/drafts';
 import { Textarea } from '@/components/ui/field';

@@ -225,11 +225,7 @@ export async function DecisionPanel({ view, approval }: Props): Promise<ReactNod
           </WhileOpen>
         </div>
         {mayWrite ? (
-          <DecisionForm
-            ways={waysBackFromPause(run, approval)}
-            obstacle={obstacle}
-            edits={edits}
-          />
+          <DecisionForm ways={waysBackFromPause(run, approval)} obstacle={obstacle} edits={edits} />
         ) : (
           <div className="flex flex-col gap-2">
             <Answered />

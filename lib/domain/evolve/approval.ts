@@ -6,7 +6,8 @@ import type { Approval, Choice, EventOf, EventType, Ledger } from '../model';
 import { getIn } from '../model/ledger';
 import { isOpen } from '../run-state';
 import { made, pick, via, type Reducers, type Sequenced } from './reducer';
-import { abortRun, closeAsk, moveRun, putStage, sendBack, stageNamed, updateRun } from './run';
+import { sendBack } from './rounds';
+import { abortRun, closeAsk, moveRun, putStage, stageNamed, updateRun } from './run-changes';
 
 const STATUS_AFTER: Record<Choice, Approval['status']> = {
   approve: 'approved',

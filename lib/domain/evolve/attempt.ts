@@ -4,7 +4,7 @@ import { getIn, stageId, type Ledger } from '../model/ledger';
 import { mergeTokens, tokensOfUsage, usageOfTokens, usedModel } from '../tokens';
 import { told } from '../turns';
 import { pick, type Reducers, type Sequenced } from './reducer';
-import { cancelAsks, putStage, stageNamed, updateRun } from './run';
+import { cancelAsks, putStage, stageNamed, updateRun } from './run-changes';
 import { spending } from './spending';
 
 const STAGE_AFTER: Record<AttemptOutcome, Stage['status']> = {

@@ -2,7 +2,7 @@ import type { EventOf, EventType, Ledger } from '../model';
 import { getIn } from '../model/ledger';
 import { countsFrom } from '../turns';
 import { made, pick, via, type Reducers, type Sequenced } from './reducer';
-import { putStage, stageNamed, updateRun } from './run';
+import { putStage, stageNamed, updateRun } from './run-changes';
 
 type Type = Extract<EventType, `${'checkpoint' | 'artifact' | 'gate'}.${string}`>;
 

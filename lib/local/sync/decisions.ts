@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { terminalMayApprove } from '@/lib/domain/approval-rules';
-import { decide, OFFLINE } from '@/lib/domain/decide';
+import { decide } from '@/lib/domain/decide';
+import { OFFLINE } from '@/lib/domain/verdict';
 import { isWaypostError, WaypostError } from '@/lib/domain/errors';
 import type { Command, Refusal, UnkeyedCommand } from '@/lib/domain/model';
 import { redact } from '@/lib/domain/redact';

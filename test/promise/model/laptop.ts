@@ -1,6 +1,7 @@
 // A workspace with its journal and runner, moved one step at a time. A word stands for its files.
 import { admit, type Door } from '@/lib/domain/admit';
-import { decide, OFFLINE } from '@/lib/domain/decide';
+import { decide } from '@/lib/domain/decide';
+import { OFFLINE } from '@/lib/domain/verdict';
 import { evolve } from '@/lib/domain/evolve';
 import { isSentBack } from '@/lib/domain/going-back';
 import { MemoryLedger } from '@/lib/domain/model/ledger';

@@ -1,7 +1,8 @@
 // The server's ways in, over records in memory. Every rule comes from the product.
 import { admit } from '@/lib/domain/admit';
 import { openIdsOf } from '@/lib/domain/asks';
-import { decide, settlement } from '@/lib/domain/decide';
+import { decide } from '@/lib/domain/decide';
+import { settlement } from '@/lib/domain/decide-approval';
 import { evolve } from '@/lib/domain/evolve';
 import { MemoryLedger } from '@/lib/domain/model/ledger';
 import { withEdits } from './edits';

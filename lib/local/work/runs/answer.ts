@@ -1,6 +1,6 @@
 import { askText } from '@/lib/domain/ask-words';
 import { isAsk } from '@/lib/domain/asks';
-import { alreadyDecided } from '@/lib/domain/decide';
+import { alreadyDecided } from '@/lib/domain/decide-approval';
 import { WaypostError } from '@/lib/domain/errors';
 import type { Approval, Choice, Run } from '@/lib/domain/model';
 import { LIMITS } from '@/lib/domain/model/limits';

@@ -1,5 +1,5 @@
 // Who is asking, and what they are in a project.
-import type { Principal } from '@/lib/domain/decide';
+import type { Principal } from '@/lib/domain/verdict';
 import { WaypostError } from '@/lib/domain/errors';
 import { driverOf } from '@/lib/domain/identity';
 import type { Actor, Origin, Role } from '@/lib/domain/model';

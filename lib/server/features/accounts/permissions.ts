@@ -1,5 +1,5 @@
 import { hasRole } from '@/lib/domain/approval-rules';
-import type { Principal } from '@/lib/domain/decide';
+import type { Principal } from '@/lib/domain/verdict';
 import { WaypostError } from '@/lib/domain/errors';
 import type { Role } from '@/lib/domain/model';
 

@@ -33,7 +33,9 @@ export async function lineComments(projectId: string, runId: string): Promise<Li
       editedAt,
       isWithAgent: mayBeWithAgent(comment, { run, approvals }),
     };
-    return [{ id, body, by, at, anchor, approvalId, ...seen, artifactId, blob, arrival, ...changing }];
+    return [
+      { id, body, by, at, anchor, approvalId, ...seen, artifactId, blob, arrival, ...changing },
+    ];
   });
 }
 

@@ -1,6 +1,7 @@
 // Changes that only one side can win.
 import { randomUUID } from 'node:crypto';
-import { decide, type Principal } from '@/lib/domain/decide';
+import { decide } from '@/lib/domain/decide';
+import type { Principal } from '@/lib/domain/verdict';
 import type { Command, Draft, Subject, UnkeyedCommand } from '@/lib/domain/model';
 import { commentOfIdleAnswer } from '@/lib/domain/remarks';
 import type { DecisionResponse, StoredEvent } from '@/lib/protocol/sync';

@@ -1,5 +1,6 @@
 // A reviewer's correction of a document, which only one of two can make to the same version.
-import { alreadyDecided, type Principal } from '@/lib/domain/decide';
+import { alreadyDecided } from '@/lib/domain/decide-approval';
+import type { Principal } from '@/lib/domain/verdict';
 import { forEditing, withLineEndsOf } from '@/lib/domain/diff/line-ends';
 import { whyNotEditable, whyNotEditor } from '@/lib/domain/edits';
 import { formatBytes } from '@/lib/domain/format';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { settlement } from '@/lib/domain/decide';
+import { settlement } from '@/lib/domain/decide-approval';
 import { db } from '../../store/db';
 import { complete, write } from './write';
 
