@@ -185,6 +185,13 @@ test('a review replaces the one before it, and counts as no work of its own', as
   expect((await project.api('/approvals')).approvals).toMatchObject([{ id: second.approvalId }]);
   expect((await listRuns(project.id, { path: 'a' })).runs).toMatchObject([{ id: worker }]);
   expect((await box.run(['run', '--restore', worker])).output).not.toContain('another run');
+  await team.answer(team.mate, 'request_changes');
+  expect((await listRuns(project.id, {})).runs[0]).toMatchObject({
+    id: second.runId,
+    status: 'aborted',
+  });
+  await box.ok(['sync']);
+  expect((await box.json(['review'])).runId).not.toBe(second.runId);
   await team.approve();
   await box.ok(['sync']);
   expect(await box.exits(3, 'run', 'p', 'echo two >> c', '--no-wait')).not.toMatch(/refused/i);

@@ -9,6 +9,8 @@ import { made, pick, via, type Reducers, type Sequenced } from './reducer';
 import { sendBack } from './rounds';
 import { abortRun, closeAsk, moveRun, putStage, stageNamed, updateRun } from './run-changes';
 
+const REVIEW_REFUSED = 'Changes were requested. Commit them, then ask for a new review.';
+
 const STATUS_AFTER: Record<Choice, Approval['status']> = {
   approve: 'approved',
   request_changes: 'changes_requested',
@@ -138,7 +140,9 @@ export const approvalReducers: Reducers<Extract<EventType, `approval.${string}`>
     else endPause(ledger, event, approval, backTo);
     if (choice === 'abort') abortRun(ledger, event, comment);
     // A branch's review has no agent to go on, whatever the answer.
-    else if (approval.kind === 'merge')
-      moveRun(ledger, event, 'run.finished', 'completed', { endedAt: event.at });
+    else if (approval.kind === 'merge') {
+      if (choice === 'request_changes') abortRun(ledger, event, REVIEW_REFUSED);
+      else moveRun(ledger, event, 'run.finished', 'completed', { endedAt: event.at });
+    }
   },
 };
