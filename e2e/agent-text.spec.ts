@@ -7,10 +7,6 @@ import { expect, expectAccessible, screenshots, test } from './support/fixtures'
 import { RunScript } from './support/runs';
 
 const AGENT = { env: { WAYPOST_AGENT: 'developer' } };
-const KEY = [
-  '-----BEGIN',
-  'RSA PRIVATE KEY-----\nMIIEow\nIBAAKC\n-----END RSA PRIVATE KEY-----\n',
-].join(' ');
 
 const line = (label: string) => `${label}: pkg/__init__.py, src/*.ts and lib/*.ts`;
 const lines = (label: string) => `${line(label)}\nthen ~/a and ~/b\nand a third line`;
@@ -93,6 +89,9 @@ test('every page shows what was written whole and as typed', async ({ page, proj
       lines('Comment'),
     ],
     [`${project.url}/handoffs/lessons`]: ['One', 'Two', 'Three'].map(line),
+    [`${project.url}/handoffs/lessons?status=rejected&lesson=${handoff.lessons[0].id}`]: [
+      line('One'),
+    ],
     [`${project.url}/inbox`]: ['One', 'Request', 'Ask'].map(line),
     [`${project.url}/approvals/${askId}`]: [lines('Ask')],
     [run.url]: ['Message', 'Note', 'Comment', 'Ask', 'Request'].map(lines),
@@ -107,8 +106,8 @@ test('every page shows what was written whole and as typed', async ({ page, proj
   };
   for (const [url, texts] of Object.entries(pages)) await expectShown(page, url, texts);
   expect(await shownText(page)).not.toMatch(/Recent decisions|\(none\)|Unchanged/);
-  await expectAccessible(page);
   await screenshots(page, 'handoff-whole');
+  await expectAccessible(page);
 });
 
 test('notes, answers, decisions and lines agree on every page and in the terminal', async ({
@@ -118,12 +117,12 @@ test('notes, answers, decisions and lines agree on every page and in the termina
 }) => {
   const task = await sandbox.json(['task', 'add', 'Limit requests']);
   await sandbox.ok(['task', 'claim', task.id], AGENT);
-  const between = new Date().toISOString();
-  await sandbox.ok(['note', '--next', 'newer-note'], AGENT);
   const handoff = await sandbox.json(
     ['handoff', 'write', 'limits', '--question', '429 or 503?'],
     AGENT,
   );
+  const between = new Date().toISOString();
+  await sandbox.ok(['note', '--next', 'newer-note'], AGENT);
   await sandbox.ok(['sync']);
   const note = { done: '', open: '', next: 'older-note' };
   const commentId = randomUUID();
@@ -182,7 +181,7 @@ test('notes, answers, decisions and lines agree on every page and in the termina
   });
 
   // A review of two files, one of which stays on its machine.
-  sandbox.write({ 'limit.js': 'one\ntwo\nthree\n', 'deploy.pem': KEY });
+  sandbox.write({ 'limit.js': 'one\ntwo\nthree\n', '.env': 'MODE=test\nPORT=80\n' });
   await sandbox.ok(['checkpoint', 'save', 'Add the limit'], AGENT);
   await sandbox.ok(['sync']);
   const { checkpoints } = await sandbox.json(['runs', 'show', handoff.runId]);

@@ -30,6 +30,7 @@ export const COMPONENTS: Components = {
       <table>{children}</table>
     </div>
   ),
+  th: ({ children, style }) => (children ? <th style={style}>{children}</th> : <td />),
   input: ({ checked }) => (
     <input type="checkbox" checked={checked} disabled aria-label={checked ? 'Done' : 'Not done'} />
   ),
