@@ -110,6 +110,7 @@ test("dates and times are those of the reader's zone", async ({ project, openAs 
   const tokyo = await openAs('viewer', { timezoneId: 'Asia/Tokyo' });
   await tokyo.goto(`${project.url}/runs`);
   await expect(tokyo.locator('time')).toHaveAttribute('title', /March 2, 2026 at 8:30/);
+  await tokyo.getByRole('combobox', { name: 'Date' }).selectOption('From and to');
   await tokyo.getByLabel('To', { exact: true }).fill('2026-03-01');
   await expect(tokyo.getByText('No run matches')).toBeVisible();
   await tokyo.getByLabel('To', { exact: true }).fill('2026-03-02');

@@ -18,7 +18,7 @@ test('a team sees how its runs went, over a period that it chooses', async ({ pa
   await expect(total('Completed')).toHaveText('75%');
   await expect(total('Median wait')).toHaveText('30m');
   await expect(total('Cost')).toHaveText('at least $2.75');
-  await expect(chart('Stage durations').getByRole('cell')).toHaveText(['3m', '6m', '4']);
+  await expect(chart('Stage durations').getByRole('cell')).toHaveText(['3m 30s', '6m', '4']);
   await expect(chart('Retries').getByRole('cell')).toHaveText(['1', '0', '6']);
   await expect(chart('Gate pass rate').getByRole('cell')).toHaveText(['67%', '4', '2']);
   await screenshots(page, 'insights');

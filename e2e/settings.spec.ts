@@ -176,7 +176,9 @@ test('a viewer finds a bypass in the audit log, and exports it safely', async ({
   ]);
   expect(end).toBe('');
 
+  await page.getByRole('combobox', { name: 'Date' }).selectOption('From and to');
   await page.getByLabel('To', { exact: true }).fill('2001-01-01');
   await expect(page.getByText('Nothing matches')).toBeVisible();
-  await expect(page).toHaveURL(/category=bypass&to=2001-01-01&zone=-840/);
+  await expect(page).toHaveURL(/category=bypass.*to=2001-01-01/);
+  await expect(page).toHaveURL(/tz=Pacific%2FKiritimati/);
 });

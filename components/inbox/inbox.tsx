@@ -1,12 +1,11 @@
-import clsx from 'clsx';
 import { CheckCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { Views } from '@/components/filters/views';
 import { DismissRuns } from '@/components/runs/run-actions';
 import { withQuery, type Query } from '@/components/shell/page-props';
 import { ButtonLink } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { EmptyState } from '@/components/ui/empty-state';
-import { Link } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { Page, PageHeader } from '@/components/ui/page-header';
 import { Tabs } from '@/components/ui/tabs';
@@ -90,21 +89,21 @@ export async function Inbox({ user, projects, slug, query, lost }: InboxProps): 
         description={`What waits for ${audience === 'you' ? 'you' : 'a person'}${slug ? '' : ' in all your projects'}, oldest first.`}
         actions={
           <>
-            <nav aria-label="Whose" className="segments">
-              {AUDIENCES.map((whom) => (
-                <Link
-                  key={whom}
-                  href={hrefOf(current?.view, whom)}
-                  aria-current={whom === audience ? 'page' : undefined}
-                  className={clsx('segment gap-1', whom === audience && 'segment-current')}
-                >
-                  For {whom}{' '}
-                  <span className="tabular-nums">
-                    {(whom === 'you' ? yours : everything).length}
-                  </span>
-                </Link>
-              ))}
-            </nav>
+            <Views
+              label="Whose"
+              views={AUDIENCES.map((whom) => ({
+                label: (
+                  <>
+                    For {whom}{' '}
+                    <span className="tabular-nums">
+                      {(whom === 'you' ? yours : everything).length}
+                    </span>
+                  </>
+                ),
+                href: hrefOf(current?.view, whom),
+                current: whom === audience,
+              }))}
+            />
             {slug && failed.length > 1 && (
               <DismissRuns project={slug} runIds={failed.map(({ id }) => id)}>
                 Dismiss {failed.length} failed runs
@@ -123,7 +122,7 @@ export async function Inbox({ user, projects, slug, query, lost }: InboxProps): 
           You are not a member of it any more. One of its admins can invite you again.
         </Notice>
       )}
-      {all.length > 0 && (
+      {(all.length > 0 || current?.view) && (
         <Tabs
           label="Kinds"
           tabs={VIEWS.map(({ view, label, has }) => ({

@@ -30,8 +30,8 @@ function Charts({
   period,
 }: InsightsViewProps & { insights: Insights }): ReactNode {
   const { label, unit } = PERIODS[period];
-  const { runs, attempts, turns } = insights.totals;
-  if (attempts + turns === 0 && Object.values(runs).every((count) => count === 0)) {
+  const { runs, attempts, turns, stillWaiting } = insights.totals;
+  if (attempts + turns + stillWaiting === 0 && Object.values(runs).every((count) => count === 0)) {
     return (
       <Card flush>
         <EmptyState

@@ -99,7 +99,7 @@ export function LiveUpdates({ url, cursor, standing, projects }: LiveUpdatesProp
   const onRefusal = useEffectEvent((refusal: Refusal) => {
     // The feed asks again, so a page that stays is told again.
     if (isLeaving()) return;
-    const next = location.pathname + location.search;
+    const next = location.pathname + location.search + location.hash;
     if (refusal === 'signed_out') return leaveFor('/sign-in', { problem: 'ended', next });
     if (refusal === 'removed' && project) return leaveFor('/inbox', { lost: project });
     setConnection('live');

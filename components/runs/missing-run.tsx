@@ -9,6 +9,7 @@ import { Time } from '@/components/ui/time';
 import { nameOf } from '@/lib/domain/identity';
 import type { SeenRun } from '@/lib/domain/presence';
 import type { Project } from '@/lib/server/features/accounts/projects';
+import { changeSizes } from '@/lib/server/features/diffs/sizes';
 import { findDeletedRun, loadShortcuts } from '@/lib/server/features/queries/runs';
 import { RunList } from './history/run-list';
 
@@ -25,7 +26,9 @@ export async function missingRun(
         <Card flush>
           <RunList
             project={project.slug}
+            query={{}}
             runs={matches}
+            sizes={await changeSizes(project.id, matches)}
             prices={project.prices}
             shortcuts={await loadShortcuts(project.id, matches)}
           />

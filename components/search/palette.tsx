@@ -43,7 +43,9 @@ async function findHits(projects: string[], q: string, signal: AbortSignal): Pro
     return (await fetchJson<Hit[]>(url, signal)).map((hit) => ({ ...hit, project }));
   };
   const hits = (await Promise.all(projects.map(inProject))).flat();
-  if (projects.length > 1) hits.sort((a, b) => Date.parse(b.at) - Date.parse(a.at));
+  const exactness = ({ id, snippet }: Hit): number => Number(snippet === q || id.startsWith(q));
+  if (projects.length > 1)
+    hits.sort((a, b) => exactness(b) - exactness(a) || Date.parse(b.at) - Date.parse(a.at));
   return hits.slice(0, HITS_SHOWN);
 }
 

@@ -2,6 +2,7 @@ import { redirect } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { Form } from '@/components/forms/form';
 import { AuthCard, ProviderButton } from '@/components/settings/auth-parts';
+import { KeepPlace } from '@/components/shell/keep-place';
 import { CommandLine } from '@/components/ui/command-line';
 import { Field, Input } from '@/components/ui/field';
 import { ErrorNotice } from '@/components/ui/notice';
@@ -32,6 +33,7 @@ export default async function SignInPage(props: QueryProps): Promise<ReactNode> 
   }
   return (
     <AuthCard title="Sign in">
+      <KeepPlace next={next} />
       <ErrorNotice error={problem} />
       <ProviderButton query={{ next }} />
       <Form name="sign-in" action={signIn} submitLabel="Sign in" layout="wide">

@@ -1,55 +1,64 @@
 import { Download, ScrollText } from 'lucide-react';
+import { redirect } from 'next/navigation';
 import type { ReactNode } from 'react';
-import { AuditFilters } from '@/components/audit/audit-filters';
 import { AuditRow } from '@/components/audit/audit-row';
+import { FilterSelect } from '@/components/filters/controls';
+import { FilterDays } from '@/components/filters/days';
+import { FilterBar } from '@/components/filters/filter-bar';
 import { Pager } from '@/components/settings/pager';
 import { Rows } from '@/components/settings/rows';
+import { queryOf, withFilters, withQuery, type PageProps } from '@/components/shell/page-props';
 import { buttonClass } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { EmptyState } from '@/components/ui/empty-state';
-import { Notice } from '@/components/ui/notice';
 import { Page, PageHeader } from '@/components/ui/page-header';
-import {
-  auditFilterSchema,
-  auditPeople,
-  listAudit,
-  type AuditFilter,
-} from '@/lib/server/features/audit/entries';
+import { zoneBehind } from '@/lib/domain/days';
+import { AUDIT_CATEGORIES } from '@/lib/server/features/audit/actions';
+import { auditFilterSchema, auditPeople, listAudit } from '@/lib/server/features/audit/entries';
 import { requireProject } from '@/lib/server/http/auth/page';
 
 export const metadata = { title: 'Audit' };
 
-interface Props {
-  params: Promise<{ project: string }>;
-  searchParams: Promise<unknown>;
-}
+const FILTER_KEYS = ['category', 'person', 'when', 'from', 'to'];
+const KINDS = Object.entries(AUDIT_CATEGORIES).map(([value, label]) => ({ value, label }));
 
-export default async function AuditPage({ params, searchParams }: Props): Promise<ReactNode> {
-  const { project } = await requireProject((await params).project);
-  const parsed = auditFilterSchema.safeParse(await searchParams);
-  const filter: AuditFilter = parsed.data ?? {};
-  const { entries, next } = await listAudit(project.id, filter);
+export default async function AuditPage(props: PageProps<{ project: string }>): Promise<ReactNode> {
+  const { project } = await requireProject((await props.params).project);
+  const path = `/${project.slug}/audit`;
+  const query = await queryOf(props);
+  const { data: filter, error } = auditFilterSchema.safeParse(query);
+  // The controls show the address, so it must hold only what applies.
+  if (!filter) {
+    const invalid = Object.fromEntries(error.issues.map(({ path: [key] }) => [key, undefined]));
+    redirect(withQuery(path, { ...query, ...invalid }));
+  }
+  if (filter.zone !== undefined)
+    redirect(
+      withQuery(path, { ...query, zone: undefined, tz: query.tz ?? zoneBehind(filter.zone) }),
+    );
+  const [{ entries, next }, people] = await Promise.all([
+    listAudit(project.id, filter),
+    auditPeople(project.id),
+  ]);
+  const options = people.map(({ id, name }) => ({ value: id, label: name }));
+  const csv = withFilters(`/api/ui/${project.slug}/audit`, query, {});
 
-  const page = `/${project.slug}/audit`;
-  const query = (before?: number): URLSearchParams => {
-    const given = Object.entries({ ...filter, before }).filter(([, value]) => value !== undefined);
-    return new URLSearchParams(given.map(([name, value]) => [name, String(value)]));
-  };
   return (
     <Page>
       <PageHeader
         title="Audit"
         description="Every decision, bypass and deletion, and every change to people, tokens and settings."
         actions={
-          <a download href={`/api/ui/${project.slug}/audit?${query()}`} className={buttonClass({})}>
+          <a download href={csv} className={buttonClass({})}>
             <Download /> Export CSV
           </a>
         }
       />
-      <AuditFilters page={page} filter={filter} people={await auditPeople(project.id)} />
-      {!parsed.success && (
-        <Notice tone="warning">The filters in this address are not valid, so none applies.</Notice>
-      )}
+      <FilterBar keys={FILTER_KEYS}>
+        <FilterSelect name="category" label="Kind" options={KINDS} shortcut="f" />
+        <FilterSelect name="person" label="Person" any="Anyone" options={options} />
+        <FilterDays />
+      </FilterBar>
       <Card flush>
         {entries.length === 0 && (
           <EmptyState icon={ScrollText} title="Nothing matches these filters" />
@@ -60,8 +69,8 @@ export default async function AuditPage({ params, searchParams }: Props): Promis
           ))}
         </Rows>
         <Pager
-          newest={filter.before ? `${page}?${query()}` : undefined}
-          older={next ? `${page}?${query(next)}` : undefined}
+          newest={filter.before ? withFilters(path, query, {}) : undefined}
+          older={next ? withFilters(path, query, { before: String(next) }) : undefined}
         />
       </Card>
     </Page>

@@ -1,7 +1,9 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
-import { AgentFilter } from '@/components/insights/agent-filter';
+import { FilterSelect } from '@/components/filters/controls';
+import { FilterBar } from '@/components/filters/filter-bar';
 import { InsightsView } from '@/components/insights/insights-view';
+import { queryOf, withFilters, type PageProps } from '@/components/shell/page-props';
 import { Page, PageHeader } from '@/components/ui/page-header';
 import { Tabs } from '@/components/ui/tabs';
 import { PERIOD_NAMES, PERIODS } from '@/lib/domain/periods';
@@ -10,19 +12,17 @@ import { requireProject } from '@/lib/server/http/auth/page';
 
 export const metadata: Metadata = { title: 'Insights' };
 
-interface InsightsPageProps {
-  params: Promise<{ project: string }>;
-  searchParams: Promise<Record<string, string | string[] | undefined>>;
-}
-
-export default async function InsightsPage(props: InsightsPageProps): Promise<ReactNode> {
+export default async function InsightsPage(
+  props: PageProps<{ project: string }>,
+): Promise<ReactNode> {
   const { project } = await requireProject((await props.params).project);
-  const [query, { agents }] = await Promise.all([props.searchParams, runFilterValues(project.id)]);
+  const [query, { agents }] = await Promise.all([queryOf(props), runFilterValues(project.id)]);
   const period = PERIOD_NAMES.find((name) => name === query.period) ?? 'month';
-  const agent = agents.find((name) => name === query.agent);
+  const { agent } = query;
+  const options = agents.map((name) => ({ value: name, label: name }));
   const tabs = PERIOD_NAMES.map((name) => ({
     label: PERIODS[name].label,
-    href: `/${project.slug}/insights?${new URLSearchParams({ period: name, ...(agent && { agent }) })}`,
+    href: withFilters(`/${project.slug}/insights`, query, { period: name }),
     current: name === period,
   }));
 
@@ -30,7 +30,13 @@ export default async function InsightsPage(props: InsightsPageProps): Promise<Re
     <Page>
       <PageHeader
         title="Insights"
-        actions={agents.length > 1 && <AgentFilter agents={agents} agent={agent} period={period} />}
+        actions={
+          (agents.length > 1 || agent) && (
+            <FilterBar keys={['agent']}>
+              <FilterSelect name="agent" label="Agent" options={options} shortcut="f" />
+            </FilterBar>
+          )
+        }
       />
       <Tabs label="Period" tabs={tabs} />
       <InsightsView project={project.slug} period={period} agent={agent} />

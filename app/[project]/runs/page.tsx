@@ -1,13 +1,12 @@
-import clsx from 'clsx';
-import { Play, Radio, SearchX } from 'lucide-react';
+import { Play, SearchX } from 'lucide-react';
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { FILTER_KEYS, filterOf } from '@/components/runs/history/filter';
-import { Filters, type Choices, type Option } from '@/components/runs/history/filters';
+import { QuickViews, RunFilters } from '@/components/runs/history/filters';
 import { RunList } from '@/components/runs/history/run-list';
 import { titleOf } from '@/components/runs/wording';
 import { orFirstPage } from '@/components/shell/first-page';
-import { queryOf, withQuery, type PageProps, type Query } from '@/components/shell/page-props';
+import { queryOf, withQuery, type PageProps } from '@/components/shell/page-props';
 import { ButtonLink } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { EmptyState } from '@/components/ui/empty-state';
@@ -15,69 +14,15 @@ import { Link } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { Page, PageHeader } from '@/components/ui/page-header';
 import { Pager } from '@/components/ui/pager';
-import { statusWord } from '@/components/ui/status';
-import { runStatusSchema } from '@/lib/domain/model/values';
-import { oneLine, plural } from '@/lib/domain/text';
+import { plural } from '@/lib/domain/text';
 import { can } from '@/lib/server/features/accounts/permissions';
+import { changeSizes } from '@/lib/server/features/diffs/sizes';
 import { lastChangesTo } from '@/lib/server/features/queries/changed-paths';
-import { runFilterValues, STUCK_STATES } from '@/lib/server/features/queries/history';
 import { listHistory } from '@/lib/server/features/queries/quiet-runs';
-import { findRuns, loadShortcuts, tasksToFilterBy } from '@/lib/server/features/queries/runs';
+import { findRuns, loadShortcuts } from '@/lib/server/features/queries/runs';
 import { requireProject } from '@/lib/server/http/auth/page';
 
 export const metadata: Metadata = { title: 'Runs' };
-
-async function choicesOf(projectId: string, taskId: string | undefined): Promise<Choices[]> {
-  const [{ agents, people, branches }, tasks] = await Promise.all([
-    runFilterValues(projectId),
-    tasksToFilterBy(projectId, taskId),
-  ]);
-  const named = (values: string[]): Option[] => values.map((value) => ({ value, label: value }));
-  return [
-    {
-      key: 'status',
-      label: 'Status',
-      options: [...runStatusSchema.options, ...STUCK_STATES].map((value) => ({
-        value,
-        label: statusWord(value),
-      })),
-    },
-    { key: 'agent', label: 'Agent', options: named(agents) },
-    { key: 'person', label: 'Person', options: named(people) },
-    { key: 'branch', label: 'Branch', options: named(branches) },
-    {
-      key: 'task',
-      label: 'Task',
-      options: tasks.map(({ id, title }) => ({ value: id, label: oneLine(title, 60) })),
-    },
-  ];
-}
-
-function LiveSwitch({ path, query }: { path: string; query: Query }): ReactNode {
-  const choice = (live: string | undefined, label: ReactNode): ReactNode => {
-    const isCurrent = Boolean(live) === (query.live === 'true');
-    return (
-      <Link
-        href={withQuery(path, { ...query, live, cursor: undefined })}
-        aria-current={isCurrent || undefined}
-        className={clsx('segment', isCurrent && 'segment-current')}
-      >
-        {label}
-      </Link>
-    );
-  };
-  return (
-    <nav aria-label="Which runs" className="segments">
-      {choice(undefined, 'All')}
-      {choice(
-        'true',
-        <>
-          <Radio className="size-3.5" /> Live now
-        </>,
-      )}
-    </nav>
-  );
-}
 
 function FirstRun({ project }: { project: string }): ReactNode {
   return (
@@ -95,9 +40,10 @@ export default async function RunsPage(props: PageProps<{ project: string }>): P
   const { id, slug } = access.project;
   const query = await queryOf(props);
   const path = `/${slug}/runs`;
-  const [{ runs, leftOut, next }, choices, [first]] = await Promise.all([
-    listHistory(id, filterOf(query), query.quiet === 'shown').catch(orFirstPage(path, query)),
-    choicesOf(id, query.task),
+  const [{ runs, leftOut, next }, [first]] = await Promise.all([
+    listHistory(id, filterOf(query, access.user.id), query.quiet === 'shown').catch(
+      orFirstPage(path, query),
+    ),
     findRuns(id, query.compare ?? ''),
   ]);
   const narrowed = query.cursor || FILTER_KEYS.some((key) => query[key]);
@@ -117,7 +63,7 @@ export default async function RunsPage(props: PageProps<{ project: string }>): P
             </>
           )
         }
-        actions={(runs.length > 0 || narrowed) && <LiveSwitch path={path} query={query} />}
+        actions={(runs.length > 0 || narrowed) && <QuickViews path={path} query={query} />}
       />
       {first && (
         <Notice
@@ -130,12 +76,14 @@ export default async function RunsPage(props: PageProps<{ project: string }>): P
           }
         />
       )}
-      {(runs.length > 0 || narrowed) && <Filters query={query} choices={choices} />}
+      {(runs.length > 0 || narrowed) && <RunFilters projectId={id} query={query} />}
       <Card flush>
         {listed.length > 0 ? (
           <RunList
             project={slug}
+            query={query}
             runs={listed}
+            sizes={await changeSizes(id, listed)}
             prices={access.project.prices}
             shortcuts={await loadShortcuts(access.project.id, listed)}
             mayWrite={can(access, 'write')}
@@ -146,14 +94,22 @@ export default async function RunsPage(props: PageProps<{ project: string }>): P
           <EmptyState
             icon={SearchX}
             title={query.live ? 'No such run is live now' : 'No run matches'}
-            action={<ButtonLink href={path}>Show all runs</ButtonLink>}
+            action={
+              <ButtonLink href={withQuery(path, { compare: query.compare })}>
+                Show all runs
+              </ButtonLink>
+            }
           />
         ) : (
           <FirstRun project={slug} />
         )}
         {leftOut > 0 && (
           <p className="border-t px-4 py-2.5 text-xs">
-            <Link href={withQuery(path, { ...query, quiet: 'shown' })} className="link">
+            <Link
+              href={withQuery(path, { ...query, quiet: 'shown' })}
+              scroll={false}
+              className="link"
+            >
               Show {plural(leftOut, 'more conversation')} that changed nothing
             </Link>
           </p>

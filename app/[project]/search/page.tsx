@@ -1,7 +1,8 @@
 import { Search, SearchX } from 'lucide-react';
 import type { Metadata } from 'next';
-import Form from 'next/form';
 import type { ReactNode } from 'react';
+import { AddressState } from '@/components/filters/address';
+import { FilterText } from '@/components/filters/controls';
 import { HitList } from '@/components/search/hit-list';
 import { HIT_KINDS, searchHref, type Hit } from '@/components/search/hits';
 import { orFirstPage } from '@/components/shell/first-page';
@@ -9,7 +10,6 @@ import { queryOf, withQuery, type PageProps } from '@/components/shell/page-prop
 import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { EmptyState } from '@/components/ui/empty-state';
-import { Input } from '@/components/ui/field';
 import { Link } from '@/components/ui/link';
 import { Page, PageHeader } from '@/components/ui/page-header';
 import { Pager } from '@/components/ui/pager';
@@ -21,7 +21,7 @@ export const metadata: Metadata = { title: 'Search' };
 
 const KINDS = Object.keys(HIT_KINDS) as Hit['kind'][];
 const SCOPE =
-  'Search covers runs, prompts, answers, command lines, tasks, notes, handoffs, comments, artifact names, changed files and commits.';
+  'Search covers runs, prompts, answers, command lines, tasks, notes, handoffs, comments, artifact names, changed files, commits, ids, people and agents.';
 
 export default async function SearchPage(
   props: PageProps<{ project: string }>,
@@ -31,32 +31,39 @@ export default async function SearchPage(
   const q = query.q?.trim() ?? '';
   const kind = KINDS.find((candidate) => candidate === query.kind);
   const path = `/${slug}/search`;
-  const { hits, next } = await find(id, q, {
+  const { hits, next, names } = await find(id, q, {
     kinds: kind && [kind],
     limit: 30,
     cursor: query.cursor,
   }).catch(orFirstPage(path, query));
   const file = hits.find((hit) => hit.kind === 'path' && hit.snippet.endsWith(q))?.snippet;
+  const lists = [
+    ...(file ? [{ filter: { path: file }, words: `that changed ${file}` }] : []),
+    ...names.map(({ key, name }) => ({
+      filter: { [key]: name },
+      words: `${key === 'agent' ? 'by' : 'of'} ${name}`,
+    })),
+  ];
 
   return (
     <Page>
       <PageHeader title="Search" />
-      <Form action={path} prefetch={false} role="search" className="flex gap-2">
-        <Input
-          key={q}
-          name="q"
-          type="search"
-          aria-label="Search this project"
-          placeholder="Words, a file's path or a commit"
-          data-shortcut="f"
-          defaultValue={q}
-          autoFocus={!q}
-        />
-        {kind && <input type="hidden" name="kind" value={kind} />}
-        <Button type="submit" variant="primary">
-          Search
-        </Button>
-      </Form>
+      <div role="search">
+        <AddressState>
+          <FilterText
+            name="q"
+            label="Search this project"
+            placeholder="Words, a path, a commit, an id or a name"
+            shortcut="f"
+            autoFocus={!q}
+            className="w-full"
+          >
+            <Button type="submit" variant="primary">
+              Search
+            </Button>
+          </FilterText>
+        </AddressState>
+      </div>
       {q && (
         <Tabs
           label="Kinds"
@@ -67,14 +74,15 @@ export default async function SearchPage(
           }))}
         />
       )}
-      {file && (
+      {lists.map(({ filter, words }) => (
         <Link
-          href={withQuery(`/${slug}/runs`, { path: file })}
+          key={words}
+          href={withQuery(`/${slug}/runs`, filter)}
           className="link self-start wrap-anywhere"
         >
-          List the runs that changed {file}
+          List the runs {words}
         </Link>
-      )}
+      ))}
       <Card flush>
         {hits.length > 0 ? (
           <HitList project={slug} hits={hits} query={q} />

@@ -9,6 +9,7 @@ import { shortcutOf } from '@/lib/domain/approval-rules';
 import { pathsChangedIn } from '@/lib/domain/collisions';
 import { formatBytes, formatDuration } from '@/lib/domain/format';
 import { personOf } from '@/lib/domain/identity';
+import type { Checkpoint } from '@/lib/domain/model';
 import { currentArtifacts, currentGates } from '@/lib/domain/review';
 import { shownState } from '@/lib/domain/shown-state';
 import type { Price } from '@/lib/domain/prices';
@@ -16,6 +17,8 @@ import { oneLine, plural } from '@/lib/domain/text';
 import { changeCountWords, turnStories } from '@/lib/domain/turn-story';
 import { stageOutcome } from '@/lib/domain/stage-outcome';
 import { isTurn, turnStage } from '@/lib/domain/turns';
+import type { Project } from '@/lib/server/features/accounts/projects';
+import { compareFiles, type Likeness } from '@/lib/server/features/diffs/likeness';
 import type { RunDetail } from '@/lib/server/features/queries/runs';
 import { artifactHref, attemptHref, runHref, turnHref } from '../links';
 import { RunDuration } from '../run-duration';
@@ -130,6 +133,7 @@ const artifacts: Column = (detail, href) =>
 const files: Column = ({ checkpoints }) =>
   [...pathsChangedIn(checkpoints)].sort().map((path) => [path, text('Changed')]);
 
+const FILES = 'Changed files';
 const SECTIONS = {
   Overview: overview,
   Turns: turns,
@@ -137,52 +141,84 @@ const SECTIONS = {
   Approvals: approvals,
   Gates: gates,
   Artifacts: artifacts,
-  'Changed files': files,
+  [FILES]: files,
 };
 
+const MARKS: Record<Likeness, ReactNode> = {
+  same: undefined,
+  differs: <Badge tone="accent">Differs</Badge>,
+  unknown: <Badge>Not compared</Badge>,
+};
+
+/** On a phone a row's name and mark stand above its two sides. */
+const ROW = 'wrap-anywhere max-sm:grid max-sm:grid-cols-2';
+
 interface ComparisonProps {
-  project: string;
+  project: Pick<Project, 'id' | 'slug' | 'prices'>;
   runs: RunDetail[];
-  prices: Price[];
 }
 
-export function Comparison({ project, runs, prices }: ComparisonProps): ReactNode {
-  return Object.entries(SECTIONS).map(([title, column]) => {
-    const sides = runs.map(
-      (detail) => new Map(column(detail, runHref(project, detail.run.id), prices)),
-    );
-    const names = [...new Set(sides.flatMap((side) => [...side.keys()]))];
-    if (names.length === 0) return null;
-    const cut = names.length > ROWS_SHOWN && `The first ${ROWS_SHOWN} of ${names.length}.`;
-    return (
-      <Card flush key={title} title={title} description={cut}>
-        <Table label={title} className="min-w-xl table-fixed">
-          <thead>
-            <tr>
-              <td className="w-1/4" />
-              <th scope="col">First run</th>
-              <th scope="col">Second run</th>
-              <td className="w-24" />
-            </tr>
-          </thead>
-          <tbody>
-            {names.slice(0, ROWS_SHOWN).map((name) => {
-              const cells = sides.map((side) => side.get(name));
-              return (
-                <tr key={name} className="wrap-anywhere">
-                  <th scope="row">{name}</th>
-                  {cells.map((cell, side) => (
-                    <td key={side}>{cell?.shown ?? <span className="text-muted">—</span>}</td>
-                  ))}
-                  <td className="text-right">
-                    {cells[0]?.value !== cells[1]?.value && <Badge tone="accent">Differs</Badge>}
-                  </td>
-                </tr>
-              );
-            })}
-          </tbody>
-        </Table>
-      </Card>
-    );
-  });
+const lastSaved = ({ run, checkpoints }: RunDetail): Checkpoint | undefined =>
+  checkpoints.find(({ id }) => id === run.lastSnapshot?.checkpointId);
+
+async function Section({
+  project,
+  runs,
+  title,
+  column,
+}: ComparisonProps & { title: string; column: Column }): Promise<ReactNode> {
+  const sides = runs.map(
+    (detail) => new Map(column(detail, runHref(project.slug, detail.run.id), project.prices)),
+  );
+  const all = [...new Set(sides.flatMap((side) => [...side.keys()]))];
+  if (all.length === 0) return null;
+  const names = all.slice(0, ROWS_SHOWN);
+  const inBoth = names.filter((name) => sides.every((side) => side.has(name)));
+  const contents =
+    title === FILES ? await compareFiles(project.id, runs.map(lastSaved), inBoth) : undefined;
+  const remarks = [
+    all.length > ROWS_SHOWN && `The first ${ROWS_SHOWN} of ${all.length}.`,
+    [...(contents?.values() ?? [])].includes('unknown') &&
+      'A file is not compared if its contents are not on the server.',
+  ];
+  return (
+    <Card flush title={title} description={remarks.filter(Boolean).join(' ') || undefined}>
+      <Table label={title} className="table-fixed">
+        <thead>
+          <tr className={ROW}>
+            <td className="w-1/4 max-sm:hidden" />
+            <th scope="col" className="max-sm:pl-4">
+              First run
+            </th>
+            <th scope="col">Second run</th>
+            <td className="w-32 max-sm:hidden" />
+          </tr>
+        </thead>
+        <tbody>
+          {names.map((name) => {
+            const [first, second] = sides.map((side) => side.get(name));
+            const likeness =
+              contents?.get(name) ?? (first?.value === second?.value ? 'same' : 'differs');
+            const none = <span className="text-muted">—</span>;
+            return (
+              <tr key={name} className={ROW}>
+                <th scope="row" className="max-sm:pb-0">
+                  {name}
+                </th>
+                <td className="max-sm:order-1 max-sm:pt-1 max-sm:pl-4">{first?.shown ?? none}</td>
+                <td className="max-sm:order-1 max-sm:pt-1">{second?.shown ?? none}</td>
+                <td className="text-right max-sm:pb-0">{MARKS[likeness]}</td>
+              </tr>
+            );
+          })}
+        </tbody>
+      </Table>
+    </Card>
+  );
+}
+
+export function Comparison(props: ComparisonProps): ReactNode {
+  return Object.entries(SECTIONS).map(([title, column]) => (
+    <Section key={title} title={title} column={column} {...props} />
+  ));
 }

@@ -5,6 +5,7 @@ import type { RunFilter } from '@/lib/server/features/queries/history';
 
 export const FILTER_KEYS = [
   'live',
+  'mine',
   'status',
   'agent',
   'person',
@@ -18,9 +19,10 @@ export const FILTER_KEYS = [
   'pullRequest',
 ] as const;
 
-export function filterOf(query: Query): RunFilter {
+export function filterOf(query: Query, readerId: string): RunFilter {
   const { status, agent, person, branch, task, path, commit, pullRequest, cursor } = query;
   const live = query.live === 'true' || undefined;
-  const columns = { status, agent, person, branch, taskId: task };
+  const personId = query.mine === 'true' ? readerId : undefined;
+  const columns = { status, agent, person, personId, branch, taskId: task };
   return { ...columns, ...spanOf(query), live, path, commit, pullRequest, cursor };
 }

@@ -5,17 +5,25 @@ import clsx from 'clsx';
 import { memo, useEffect, useRef, type ReactNode } from 'react';
 import { cutAt } from '@/lib/domain/text';
 import { AnsiText } from './ansi-text';
-import type { LogLine } from './log-buffer';
+import { patternFor, type LogLine } from './log-buffer';
+import { reveal } from './reveal';
 
 const LINE_HEIGHT = 20;
 const PADDING = 8;
 const LINE_CHARS_SHOWN = 10_000;
 
-const Text = memo(function Text({ styled, mark }: { styled: string; mark: string }): ReactNode {
+const LEAD_CHARS = 200;
+
+const Text = memo(function Text({ line, mark }: { line: LogLine; mark: string }): ReactNode {
+  const { styled, plain } = line;
+  const isLong = styled.length > LINE_CHARS_SHOWN;
+  // Of a line that is too long to show whole, the part with the match is shown.
+  const from = isLong && mark ? plain.search(patternFor(mark)) - LEAD_CHARS : 0;
+  const text = from > 0 ? `…${plain.slice(from)}` : styled;
   return (
     <span className="min-w-0 flex-1 pr-4 whitespace-pre-wrap wrap-anywhere">
-      <AnsiText text={cutAt(styled, LINE_CHARS_SHOWN)} mark={mark} />
-      {styled.length > LINE_CHARS_SHOWN && <i> … download the log for the rest of this line</i>}
+      <AnsiText text={cutAt(text, LINE_CHARS_SHOWN)} mark={mark} />
+      {isLong && <i> … download the log for the rest of this line</i>}
     </span>
   );
 });
@@ -28,6 +36,8 @@ interface LogLinesProps {
   mark: string;
   /** The line to show and highlight. */
   target: number | undefined;
+  /** Whenever this changes, `target` is brought into view again. */
+  visit: unknown;
   /** Keeps the end in view. */
   following: boolean;
   onFollow: (following: boolean) => void;
@@ -37,7 +47,7 @@ interface LogLinesProps {
 
 /** Draws only the lines in view, so that a log's length does not matter. */
 export function LogLines(props: LogLinesProps): ReactNode {
-  const { label, lines, version, mark, target, following, onFollow, hrefOf, onPick } = props;
+  const { label, lines, version, mark, target, visit, following, onFollow, hrefOf, onPick } = props;
   const scroller = useRef<HTMLDivElement>(null);
   const lastTop = useRef(0);
   const virtualizer = useVirtualizer({
@@ -53,8 +63,10 @@ export function LogLines(props: LogLinesProps): ReactNode {
   const reachable = target !== undefined && target < lines.length;
 
   useEffect(() => {
-    if (reachable) virtualizer.scrollToIndex(target, { align: 'center' });
-  }, [virtualizer, target, reachable]);
+    if (!reachable || !scroller.current) return;
+    const estimate = (): number => virtualizer.getOffsetForIndex(target, 'center')?.[0] ?? 0;
+    return reveal(scroller.current, target, estimate);
+  }, [virtualizer, target, reachable, visit]);
   useEffect(() => {
     if (following) scroller.current?.scrollTo({ top: height });
   }, [following, height, version]);
@@ -69,7 +81,7 @@ export function LogLines(props: LogLinesProps): ReactNode {
       onScroll={({ currentTarget: { scrollTop, scrollHeight, clientHeight } }) => {
         const atEnd = scrollHeight - scrollTop - clientHeight < LINE_HEIGHT;
         if (scrollTop < lastTop.current && !atEnd) onFollow(false);
-        else if (atEnd && target === undefined) onFollow(true);
+        else if (atEnd && target === undefined && !mark) onFollow(true);
         lastTop.current = scrollTop;
       }}
       className="terminal max-h-[min(32rem,65dvh)] overflow-y-auto -outline-offset-2 [overflow-anchor:none]"
@@ -95,12 +107,12 @@ export function LogLines(props: LogLinesProps): ReactNode {
                 event.preventDefault();
                 onPick(index);
               }}
-              className="shrink-0 pr-[2ch] text-right text-[#9a9dab] select-none hover:text-white hover:underline"
+              className="shrink-0 self-start pr-[2ch] text-right text-[#9a9dab] select-none hover:text-white hover:underline"
               style={{ width: gutter }}
             >
               {index + 1}
             </a>
-            <Text styled={lines[index]?.styled ?? ''} mark={mark} />
+            {lines[index] && <Text line={lines[index]} mark={mark} />}
           </div>
         ))}
       </div>

@@ -1,7 +1,7 @@
 'use client';
 
 import { ArrowDownToLine, ChevronDown, ChevronUp, Download } from 'lucide-react';
-import { useDeferredValue, useEffect, useMemo, useRef, useState, type ReactNode } from 'react';
+import { useDeferredValue, useMemo, useRef, useState, type ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import { CopyLink } from '@/components/ui/copy-button';
 import { Input } from '@/components/ui/field';
@@ -11,6 +11,7 @@ import { plural } from '@/lib/domain/text';
 import type { LogBuffer } from './log-buffer';
 import { LogLines } from './log-lines';
 import { useLog } from './use-log';
+import { usePlace, type Place } from './use-place';
 
 function download(buffer: LogBuffer, name: string): void {
   const file = new Blob(buffer.lines.map(({ plain }) => `${plain}\n`));
@@ -38,36 +39,28 @@ export function LogViewer({
   href,
 }: LogViewerProps): ReactNode {
   const { log, error } = useLog(`/api/ui/${project}/logs/${attemptId}`, runId);
-  const box = useRef<HTMLDivElement>(null);
-  const [typed, setTyped] = useState('');
-  const [position, setPosition] = useState(0);
-  const [picked, setPicked] = useState<number>();
-  const [following, setFollowing] = useState(true);
-  const words = useDeferredValue(typed);
+  const searchBox = useRef<HTMLInputElement>(null);
+  const { place, go, leave } = usePlace(href, searchBox);
+  const shown = useDeferredValue(place);
+  /** The place from which the reader scrolled down to the end. */
+  const [leftBehind, setLeftBehind] = useState<Place>();
+  const following = place === undefined || place === leftBehind;
+  const [typed, words] = [place?.words ?? '', shown?.words ?? ''];
   const matches = useMemo(() => log?.buffer.find(words) ?? [], [log, words]);
-  const target = picked ?? matches[position];
-  const loaded = log !== undefined;
+  const target = shown?.line ?? matches[0];
 
-  useEffect(() => {
-    const showLinkedLine = (): void => {
-      const line = /^#L([1-9]\d*)$/.exec(location.hash)?.[1];
-      if (!line || !loaded) return;
-      setPicked(Number(line) - 1);
-      setFollowing(false);
-      box.current?.scrollIntoView({ block: 'center' });
-    };
-    showLinkedLine();
-    window.addEventListener('hashchange', showLinkedLine);
-    return () => window.removeEventListener('hashchange', showLinkedLine);
-  }, [loaded]);
-
-  function goToMatch(next: number): void {
-    setPosition(next);
-    setPicked(undefined);
-    setFollowing(false);
+  function step(by: 1 | -1): void {
+    const at = place?.line ?? matches[0] ?? 0;
+    const line =
+      by > 0
+        ? (matches.find((index) => index > at) ?? matches[0])
+        : (matches.findLast((index) => index < at) ?? matches.at(-1));
+    go({ words: typed, line });
   }
-  const step = (by: number): void =>
-    goToMatch((position + by + matches.length) % matches.length || 0);
+  function follow(wanted: boolean): void {
+    if (wanted) setLeftBehind(place);
+    else if (following) go({ words: typed });
+  }
   const hrefOf = (index: number): string => `${href}#L${index + 1}`;
 
   if (!log)
@@ -84,21 +77,22 @@ export function LogViewer({
       </p>
     );
   }
+  const position = target === undefined ? 0 : matches.indexOf(target) + 1;
   const found =
-    matches.length > 0 ? `${position + 1} of ${plural(matches.length, 'line')}` : 'No match';
+    matches.length > 0
+      ? `${position > 0 ? `${position} of` : 'In'} ${plural(matches.length, 'line')}`
+      : 'No match';
   return (
-    <div ref={box}>
+    <div>
       <div className="flex flex-wrap items-center gap-1 px-4 py-2">
         <Input
+          ref={searchBox}
           type="search"
           aria-label="Search the log"
           placeholder="Search the log"
           data-shortcut="f"
           value={typed}
-          onChange={(event) => {
-            setTyped(event.target.value);
-            goToMatch(0);
-          }}
+          onChange={(event) => go({ words: event.target.value })}
           onKeyDown={({ key, shiftKey }) => key === 'Enter' && step(shiftKey ? -1 : 1)}
           className="max-w-60 flex-1 basis-28"
         />
@@ -128,15 +122,7 @@ export function LogViewer({
           <CopyLink href={hrefOf(target)} label={`Copy the link to line ${target + 1}`} />
         )}
         {!following && (
-          <Button
-            variant="ghost"
-            size="sm"
-            onClick={() => {
-              setTyped('');
-              setPicked(undefined);
-              setFollowing(true);
-            }}
-          >
+          <Button variant="ghost" size="sm" onClick={leave}>
             <ArrowDownToLine /> {running ? 'Follow' : 'End'}
           </Button>
         )}
@@ -159,13 +145,10 @@ export function LogViewer({
         mark={words}
         target={target}
         following={following}
-        onFollow={setFollowing}
+        visit={shown}
+        onFollow={follow}
         hrefOf={hrefOf}
-        onPick={(index) => {
-          history.replaceState(null, '', hrefOf(index));
-          setPicked(index);
-          setFollowing(false);
-        }}
+        onPick={(line) => go({ words: typed, line })}
       />
     </div>
   );

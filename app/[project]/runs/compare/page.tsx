@@ -16,9 +16,10 @@ export default async function ComparePage(
   props: PageProps<{ project: string }>,
 ): Promise<ReactNode> {
   const { project } = await requireProject((await props.params).project);
-  const { a, b } = await queryOf(props);
-  const history = `/${project.slug}/runs`;
-  if (!a || !b) redirect(withQuery(history, { compare: a ?? b }));
+  const { a, b, ...filters } = await queryOf(props);
+  const history = (compare?: string): string =>
+    withQuery(`/${project.slug}/runs`, { ...filters, compare });
+  if (!a || !b) redirect(history(a ?? b));
 
   const runs: RunDetail[] = [];
   for (const reference of [a, b]) {
@@ -30,13 +31,11 @@ export default async function ComparePage(
   return (
     <Page>
       <PageHeader
-        crumbs={[{ label: 'Runs', href: history }, { label: 'Compare' }]}
+        crumbs={[{ label: 'Runs', href: history() }, { label: 'Compare' }]}
         title="Compare runs"
         actions={
           <>
-            <ButtonLink href={withQuery(history, { compare: a })}>
-              Choose another second run
-            </ButtonLink>
+            <ButtonLink href={history(a)}>Choose another second run</ButtonLink>
             {from && to && (
               <ButtonLink variant="primary" href={changesHref(runHref(project.slug, b), to, from)}>
                 Diff their files
@@ -45,7 +44,7 @@ export default async function ComparePage(
           </>
         }
       />
-      <Comparison project={project.slug} runs={runs} prices={project.prices} />
+      <Comparison project={project} runs={runs} />
     </Page>
   );
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { spanOf, zoneBehind } from '@/lib/domain/days';
 import type { Subject } from '@/lib/domain/model';
 import { db, type Prisma } from '../../store/db';
 import { AUDIT_CATEGORIES, type AuditCategory } from './actions';
@@ -27,10 +28,12 @@ export const auditFilterSchema = z.object({
   category: optional(z.enum(Object.keys(AUDIT_CATEGORIES) as AuditCategory[])),
   /** An account's id. */
   person: optional(z.string().max(64)),
-  /** Days, both included. */
+  /** These four are `Days`. */
+  when: optional(z.string().max(64)),
+  tz: optional(z.string().max(64)),
   from: optional(z.iso.date()),
   to: optional(z.iso.date()),
-  /** The reader's minutes behind UTC, as `Date.getTimezoneOffset` gives them. */
+  /** In older addresses, for `tz`: minutes behind UTC. */
   zone: optional(z.coerce.number().int().min(-900).max(900)),
   before: optional(
     z.coerce
@@ -43,14 +46,13 @@ export const auditFilterSchema = z.object({
 export type AuditFilter = Partial<z.output<typeof auditFilterSchema>>;
 
 function whereOf(projectId: string, filter: AuditFilter): Prisma.AuditEntryWhereInput {
-  const midnight = (day: string | undefined, days = 0): Date | undefined =>
-    day ? new Date(Date.parse(day) + (days * 24 * 60 + (filter.zone ?? 0)) * 60_000) : undefined;
+  const { from, to } = spanOf({ ...filter, tz: filter.tz ?? zoneBehind(filter.zone ?? 0) });
   return {
     projectId,
     category: filter.category,
     userId: filter.person,
     id: { lt: filter.before },
-    at: { gte: midnight(filter.from), lt: midnight(filter.to, 1) },
+    at: { gte: from, lt: to },
   };
 }
 

@@ -1,7 +1,7 @@
 // The files that runs changed themselves, at a cost that does not grow with their checkpoints.
 import type { ChangedPath, Checkpoint } from '@/lib/domain/model';
 import { indexedPath } from '../../events/columns';
-import { db } from '../../store/db';
+import { database, db, inProject } from '../../store/db';
 import { recordOf } from '../../store/records/read';
 
 export type OwnPath = Pick<ChangedPath, 'path' | 'status'> & {
@@ -31,6 +31,21 @@ export async function ownPaths(projectId: string, stream: string): Promise<OwnPa
 }
 
 export const storedPath = (typed: string): string => indexedPath(typed.replace(/^\.\//, ''));
+
+/** The runs that changed anything in a folder, the latest to do so first. */
+export function runsUnder(
+  projectId: string,
+  typed: string,
+  limit: number,
+): Promise<{ stream: string }[]> {
+  const folder = `${storedPath(typed).replace(/\/$/, '')}/`;
+  return database().query(
+    `SELECT "stream" FROM "ChangedPath"
+     WHERE ${inProject()} AND substr("path", 1, ${[...folder].length}) = ?
+     GROUP BY "stream" ORDER BY max("seq") DESC LIMIT ${limit}`,
+    [projectId, folder],
+  );
+}
 
 export type FileChange = Pick<ChangedPath, 'path' | 'status'> & { checkpointId: string };
 

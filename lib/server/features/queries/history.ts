@@ -1,5 +1,5 @@
-// A project's runs, newest first. Each filter has an index that ends in the list's order, so a page
-// costs the same however long the history is.
+// A project's runs, newest first. Each filter but `personId` has an index that ends in the list's
+// order, so a page costs the same however long the history is.
 import type { Run } from '@/lib/domain/model';
 import {
   activityOf,
@@ -15,7 +15,7 @@ import { REVIEW_AGENT } from '@/lib/domain/verify/states';
 import { database, db, inProject, type Prisma } from '../../store/db';
 import { badCursor, positionBefore } from '../../store/records/cursor';
 import { beginningWith, recordOf } from '../../store/records/read';
-import { storedPath } from './changed-paths';
+import { runsUnder, storedPath } from './changed-paths';
 import { commitEntries, pullRequestEntries } from './shipped';
 
 const FILTER_VALUES = 200;
@@ -35,13 +35,15 @@ export interface RunFilter {
   live?: boolean;
   agent?: string;
   person?: string;
+  /** The account behind the run. */
+  personId?: string;
   branch?: string;
   taskId?: string;
   /** The id, or its beginning, of a commit that the run began on or that carries its work. */
   commit?: string;
   /** An address, or `#12`. */
   pullRequest?: string;
-  /** A file that the run changed, from the top of the workspace. */
+  /** A file that the run changed, or a folder above one, from the top of the workspace. */
   path?: string;
   from?: Date;
   /** Not included. */
@@ -70,12 +72,13 @@ function olderThan(cursor: string): Prisma.RunWhereInput {
 }
 
 async function runsThatChanged(projectId: string, path: string): Promise<string[]> {
-  const rows = await db().changedPath.findMany({
+  const ofFile = await db().changedPath.findMany({
     where: { projectId, path: storedPath(path) },
     select: { stream: true },
     orderBy: { seq: 'desc' },
     take: RUNS_BY_ID,
   });
+  const rows = ofFile.length > 0 ? ofFile : await runsUnder(projectId, path, RUNS_BY_ID);
   const ids = rows.map(({ stream }) => stream);
   // A branch's review only shows what others changed.
   const where = { projectId, id: { in: ids }, agent: REVIEW_AGENT };
@@ -143,6 +146,7 @@ function conditions(projectId: string, filter: RunFilter): Prisma.RunWhereInput 
     kind,
     agent,
     person,
+    data: filter.personId && { contains: `"personId":${JSON.stringify(filter.personId)}` },
     branch,
     taskId,
     commit: commit ? beginningWith(commit.toLowerCase()) : undefined,

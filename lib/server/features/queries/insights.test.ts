@@ -5,8 +5,9 @@ import { describeCost } from '@/lib/domain/prices';
 import { NO_TOKENS } from '@/lib/domain/tokens';
 import { pastConversation, pastWork } from '@/test/agents/support/history';
 import { onEachDatabase } from '@/test/support/database';
-import { event } from '@/test/support/events';
+import { event, runStarted } from '@/test/support/events';
 import { newProject } from '@/test/support/project';
+import { db } from '../../store/db';
 import { loadInsights } from './insights';
 import type { Breakdowns } from './spending';
 
@@ -45,7 +46,7 @@ onEachDatabase(() => {
       gatesFailed: 2,
     });
     expect(insights.durations).toEqual([
-      { stage: 'implement', count: 4, medianMs: 3 * MINUTE, p90Ms: 6 * MINUTE },
+      { stage: 'implement', count: 4, medianMs: 3.5 * MINUTE, p90Ms: 6 * MINUTE },
     ]);
     const on = (day: string) => insights.buckets.find((bucket) => bucket.day === day);
     expect(on('2026-06-09')).toMatchObject({
@@ -108,6 +109,28 @@ onEachDatabase(() => {
     });
     expect(insights.buckets.at(-2)).toMatchObject({ turns: 4, cost: { usd: 18.5 } });
     expect(insights.durations.map(({ stage }) => stage)).toEqual(['implement']);
+  });
+
+  it('takes the median between two waits, and counts what waits from before the period', async () => {
+    const project = await newProject();
+    const ago = (minutes: number) => ({ at: new Date(NOW - minutes * MINUTE).toISOString() });
+    const ask = async (minutes: number) => {
+      const run = runStarted({ kind: 'session', plan: undefined }, ago(minutes));
+      const data = { kind: 'note', message: 'Ready' } as const;
+      const saved = event('checkpoint.saved', run.stream, data, ago(minutes));
+      const request = { kind: 'request', question: 'Go on?', checkpointId: saved.id } as const;
+      const asked = event('approval.requested', run.stream, request, ago(minutes));
+      await project.push(run, saved, asked);
+      return { projectId: project.id, id: asked.id };
+    };
+    for (const minutes of [30, 60]) {
+      const data = { status: 'approved', waitMs: minutes * MINUTE };
+      await db().approval.update({ where: { projectId_id: await ask(100) }, data });
+    }
+    await ask(20 * 24 * 60);
+    const query = { period: 'week', timeZone: 'UTC' } as const;
+    const { totals } = await loadInsights({ ...project, prices: [] }, query, NOW);
+    expect(totals).toMatchObject({ waits: { count: 2, medianMs: 45 * MINUTE }, stillWaiting: 1 });
   });
 
   it("narrows to a period and an agent, on the reader's calendar", async () => {

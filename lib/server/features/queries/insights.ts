@@ -68,12 +68,13 @@ export interface Insights {
 const sum = <T>(rows: T[], figure: (row: T) => number): number =>
   rows.reduce((total, row) => total + figure(row), 0);
 
-/** By nearest rank, as in `stageDurations`, so that each figure is a time that really occurred. */
+/** As in `stageDurations`: the median lies between the middle two, and the 90th is by nearest rank. */
 function spreadOf(times: number[]): Spread {
   const sorted = times.toSorted((a, b) => a - b);
-  const at = (percent: number): number | undefined =>
-    sorted[Math.ceil((sorted.length * percent) / 100) - 1];
-  return { count: sorted.length, medianMs: at(50), p90Ms: at(90) };
+  const { length: count } = sorted;
+  const middle = sorted.slice(Math.ceil(count / 2) - 1, Math.floor(count / 2) + 1);
+  const medianMs = count > 0 ? sum(middle, (ms) => ms) / middle.length : undefined;
+  return { count, medianMs, p90Ms: sorted[Math.ceil((count * 90) / 100) - 1] };
 }
 
 const IS_STAGE = `("reason" IS NULL OR "reason" <> 'turn')`;
@@ -82,7 +83,7 @@ function stageDurations(select: Select): Promise<Insights['durations']> {
   return select(
     'Attempt',
     `SELECT "stage", count(*) AS "count",
-       min(CASE WHEN "place" * 2 >= "size" THEN "durationMs" END) AS "medianMs",
+       avg(CASE WHEN "place" * 2 BETWEEN "size" AND "size" + 2 THEN "durationMs" END) AS "medianMs",
        min(CASE WHEN "place" * 10 >= "size" * 9 THEN "durationMs" END) AS "p90Ms"
      FROM (
        SELECT "stage", "durationMs", count(*) OVER (PARTITION BY "stage") AS "size",
@@ -139,6 +140,19 @@ async function approvalRows(select: Select): Promise<ApprovalRow[]> {
   });
 }
 
+/** However long ago they were asked for. */
+async function openApprovals(projectId: string, agent?: string): Promise<number> {
+  const [row] = await selector(
+    projectId,
+    undefined,
+    agent,
+  )<{ count: number }>(
+    'Approval',
+    `SELECT count(*) AS "count" FROM $rows AND "status" = 'open' AND ${IS_PAUSE}`,
+  );
+  return row?.count ?? 0;
+}
+
 function approvedOf(rows: ApprovalRow[]): Insights['totals']['approved'] {
   const approved = { reviewed: 0, bypass: 0, withoutServer: 0, imported: 0 };
   for (const { kind, status, shortcut } of rows) {
@@ -168,18 +182,20 @@ export async function loadInsights(
 ): Promise<Insights> {
   const calendar = calendarOf(period, timeZone, now);
   const select = selector(projectId, calendar.from, agent);
-  const [runs, costs, subjects, approvals, durations, tries, gates] = await Promise.all([
-    select<RunRow>(
-      'Run',
-      `SELECT ${slot()} AS "slot", "status", count(*) AS "count" FROM $rows GROUP BY 1, 2`,
-    ),
-    spendingOverTime(select),
-    spendingBySubject(select),
-    approvalRows(select),
-    stageDurations(select),
-    triesByStage(select),
-    gateResults(select),
-  ]);
+  const [runs, costs, subjects, approvals, durations, tries, gates, stillWaiting] =
+    await Promise.all([
+      select<RunRow>(
+        'Run',
+        `SELECT ${slot()} AS "slot", "status", count(*) AS "count" FROM $rows GROUP BY 1, 2`,
+      ),
+      spendingOverTime(select),
+      spendingBySubject(select),
+      approvalRows(select),
+      stageDurations(select),
+      triesByStage(select),
+      gateResults(select),
+      openApprovals(projectId, agent),
+    ]);
 
   const runsIn = byBucket(calendar, runs, (row) => row.slot * SLOT_MS);
   const costsIn = byBucket(calendar, costs, (row) => row.slot * SLOT_MS);
@@ -204,7 +220,7 @@ export async function loadInsights(
       sentBack: sum(tries, (row) => row.sentBack),
       waits: spreadOf(waitsOf(approvals)),
       waitedMs: sum(approvals, (row) => row.waitMs ?? 0),
-      stillWaiting: approvals.filter(({ status }) => status === 'open').length,
+      stillWaiting,
       approved: approvedOf(approvals),
       gatesPassed: sum(gates, (row) => row.passed),
       gatesFailed: sum(gates, (row) => row.failed),

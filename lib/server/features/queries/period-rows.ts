@@ -5,10 +5,11 @@ import { database, inProject } from '../../store/db';
 /** Runs `sql`, in which `$rows` stands for the table's rows of the chosen period and agent. */
 export type Select = <Row>(table: string, sql: string) => Promise<Row[]>;
 
-export function selector(projectId: string, from: Date, agent?: string): Select {
+/** Without `from`, the period is all of time. */
+export function selector(projectId: string, from: Date | undefined, agent?: string): Select {
   const ofAgent = `AND "stream" IN (SELECT "id" FROM "Run" WHERE ${inProject()} AND "agent" = ?)`;
-  const where = `WHERE ${inProject()} AND "at" >= ? ${agent ? ofAgent : ''}`;
-  const values = [projectId, from, ...(agent ? [projectId, agent] : [])];
+  const where = `WHERE ${inProject()} ${from ? 'AND "at" >= ?' : ''} ${agent ? ofAgent : ''}`;
+  const values = [projectId, ...(from ? [from] : []), ...(agent ? [projectId, agent] : [])];
   return (table, sql) => database().query(sql.replace('$rows', `"${table}" ${where}`), values);
 }
 

@@ -2,11 +2,12 @@ import { subjectSchema, type Subject } from '@/lib/domain/model/values';
 import { parsePullRequest } from '@/lib/domain/pull-requests';
 import { cutAt, oneLine } from '@/lib/domain/text';
 import type { SearchHit, SearchKind } from '@/lib/protocol/api';
-import { database } from '../../store/db';
+import { database, db } from '../../store/db';
 import type { TermQuery } from '../../store/db/event-store';
 import { positionBefore } from '../../store/records/cursor';
 import { getRecords } from '../../store/records/read';
 import { kindTerm, projectTerm, queryTerms } from '../../store/records/search-terms';
+import { storedPath } from '../queries/changed-paths';
 import { commitEntries, pullRequestEntries } from '../queries/shipped';
 
 export type { SearchHit, SearchKind };
@@ -14,6 +15,7 @@ export type { SearchHit, SearchKind };
 const TITLE_CHARS = 200;
 const SNIPPET_CHARS = 180;
 const SNIPPET_LEAD = 40;
+const EXACT_PATHS = 200;
 
 export interface SearchOptions {
   kinds?: readonly SearchKind[];
@@ -80,7 +82,22 @@ async function hitsOf(projectId: string, ids: number[], words: string[]): Promis
   }));
 }
 
-/** The entries of the very commit or pull request that the text names. */
+async function pathEntries(projectId: string, text: string): Promise<{ id: number }[]> {
+  const path = storedPath(text);
+  const runs = await db().changedPath.findMany({
+    where: { projectId, path },
+    select: { stream: true },
+    orderBy: { seq: 'desc' },
+    take: EXACT_PATHS,
+  });
+  if (runs.length === 0) return [];
+  return db().searchEntry.findMany({
+    where: { projectId, stream: { in: runs.map(({ stream }) => stream) }, key: `path:${path}` },
+    select: { id: true },
+  });
+}
+
+/** The entries of the very file, commit or pull request that the text names. */
 async function named(
   projectId: string,
   text: string,
@@ -88,6 +105,7 @@ async function named(
 ): Promise<number[]> {
   const wants = (kind: SearchKind): boolean => kinds.length === 0 || kinds.includes(kind);
   const entries = [
+    ...(wants('path') ? await pathEntries(projectId, text) : []),
     ...(wants('commit') ? await commitEntries(projectId, text) : []),
     ...(wants('pull_request') ? await pullRequestEntries(projectId, text) : []),
   ];
@@ -96,8 +114,8 @@ async function named(
 
 /**
  * Finds what has all of the words, newest first. The last word may be only a beginning, since
- * people search as they type. Case, accents and punctuation do not count. The runs behind a commit
- * or a pull request come before all that only mention it, or began on it.
+ * people search as they type. Case, accents and punctuation do not count. The runs behind a path, a
+ * commit or a pull request come before all that only mention it, or began on it.
  */
 export async function search(
   projectId: string,

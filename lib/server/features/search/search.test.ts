@@ -15,6 +15,7 @@ import { db } from '../../store/db';
 import { runDecision } from '../intake/decisions';
 import { listRuns, type RunFilter } from '../queries/history';
 import { search, type SearchOptions } from '.';
+import { find } from './find';
 
 async function searchable(...events: unknown[]) {
   const project = await newProject();
@@ -38,6 +39,40 @@ onEachDatabase(() => {
     expect(await project.hits('walrus herring')).toMatchObject([{ kind: 'turn', id }]);
     expect(await project.hits('otter')).toMatchObject([{ kind: 'command', id }]);
     expect(await project.hits('badger')).toEqual([]);
+  });
+
+  test('the very path comes before later ones that end in it, and a folder lists its runs', async () => {
+    const [exact, nested] = [runStarted(), runStarted()];
+    const project = await searchable(
+      exact,
+      changed(exact.stream, ['src/cart.js']),
+      nested,
+      changed(nested.stream, ['admin/src/cart.js', 'srcs/a.js']),
+    );
+    for (const text of ['src/cart.js', './src/cart.js']) {
+      const hits = await project.hits(text);
+      expect(hits.map(({ snippet }) => snippet)).toEqual(['src/cart.js', 'admin/src/cart.js']);
+    }
+    for (const path of ['src', './src/'])
+      expect((await listRuns(project.id, { path })).runs).toMatchObject([{ id: exact.stream }]);
+  });
+
+  test('an id, a person and an agent find what they stand for', async () => {
+    const run = runStarted({ title: 'Round', person: 'Grace Hopper', agent: 'codex' });
+    const [saved, task, handoff] = [changed(run.stream, []), taskCreated(), handoffWritten()];
+    const mention = runStarted({ title: 'Ask Grace' });
+    const project = await searchable(run, saved, task, handoff, mention);
+    const found = async (text: string, options: SearchOptions = {}) =>
+      (await find(project.id, text, options)).hits.map(({ id }) => id);
+    for (const id of [run.stream, saved.id, task.stream, handoff.stream])
+      expect(await found(id.slice(0, 8))).toEqual([id]);
+    expect(await found(run.stream, { kinds: ['run'] })).toEqual([run.stream]);
+    expect(await found(run.stream, { kinds: ['task'] })).toEqual([]);
+    expect(await found('grace')).toEqual([run.stream, mention.stream]);
+    expect(await find(project.id, 'Codex', {})).toMatchObject({
+      hits: [{ id: run.stream, snippet: 'Grace Hopper (via a token) with codex' }],
+      names: [{ key: 'agent', name: 'codex' }],
+    });
   });
 
   test('the run behind a commit or a pull request comes before those that mention it', async () => {
