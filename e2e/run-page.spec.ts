@@ -72,7 +72,7 @@ test('a run shows its attempts to time, with their evidence and what they cost',
   await page.getByRole('button', { name: 'Add note' }).click();
   await expect(
     page.getByRole('listitem').filter({ hasText: 'Demo Admin left a note' }),
-  ).toContainText('Looks right so far');
+  ).toContainText('Looks **right** so far');
 
   await run.fallSilent();
   await page.reload();

@@ -4,6 +4,7 @@ import { Code } from '@/components/ui/code';
 import { Link } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { Time } from '@/components/ui/time';
+import { withoutAsks } from '@/lib/domain/asks';
 import type { Collision } from '@/lib/domain/collisions';
 import { nameOf, personOf } from '@/lib/domain/identity';
 import type { Run } from '@/lib/domain/model';
@@ -25,7 +26,7 @@ export function StandstillNotice({ view }: { view: RunView }): ReactNode {
   const { run, approvals } = view;
   if (run.source) return <Notice>Imported from {run.source.tool}.</Notice>;
   if (run.status === 'aborted') {
-    return approvals.at(-1)?.status === 'aborted' ? null : (
+    return withoutAsks(approvals).at(-1)?.status === 'aborted' ? null : (
       <Notice title={`${run.abortedBy ? nameOf(run.abortedBy) : 'Someone'} aborted this run.`}>
         {oneLine(run.error ?? '', 500)}
       </Notice>

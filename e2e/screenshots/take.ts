@@ -15,9 +15,9 @@ const PROFILES = {
 };
 
 async function loaded(page: Page) {
-  // A diff's files that are far below the window are never fetched.
+  // A diff's files that are folded, or far below the window, are never fetched.
   const inView = (all: Element[]) =>
-    all.some((one) => one.getBoundingClientRect().top < innerHeight);
+    all.some((one) => one.checkVisibility() && one.getBoundingClientRect().top < innerHeight);
   await expect.poll(() => page.getByText(/^Loading/).evaluateAll(inView)).toBe(false);
   await page.evaluate(() => document.fonts.ready);
 }

@@ -38,7 +38,7 @@ export async function approveInBrowser(page: Page, signInUrl: string): Promise<v
   await page.goto(new URL('/shop/inbox', signInUrl).href);
   await page.getByRole('link', { name: /Add a discount/ }).click();
   await expect(page.getByRole('heading', { name: 'Ten percent off' }).first()).toBeVisible();
-  await expect(page.getByRole('group', { name: 'plan.md' })).toBeVisible();
+  await expect(page.getByRole('group', { name: 'plan.md', exact: true })).toBeVisible();
   await page.getByRole('button', { name: 'Approve', exact: true }).click();
   await expect(page.getByRole('listitem').filter({ hasText: /^Completed$/ })).toBeVisible();
   expect(problems).toEqual([]);

@@ -43,16 +43,16 @@ test('a colour lasts across lines until it is reset', () => {
   const colours = read('\x1b[31mone\ntwo\x1b[0m\nthree\n').lines.map(
     ({ styled }) => spansOf(styled)[0].style.color,
   );
-  expect(colours).toEqual(['#ff8b8b', '#ff8b8b', undefined]);
+  expect(colours).toEqual(['rgb(255,139,139)', 'rgb(255,139,139)', undefined]);
 });
 
 test('palette and true colours show, and every other sequence is dropped', () => {
   const spans = spansOf(
-    '\x1b[38;5;208ma\x1b[38;2;1;2;3mb\x1b[2J\x1b]8;;https://example.com\x07c\u202e',
+    '\x1b[38;5;208ma\x1b[38;2;1;200;3mb\x1b[2J\x1b]8;;https://example.com\x07c\u202e',
   );
   expect(spans.map(({ text, style }) => [text, style.color])).toEqual([
     ['a', 'rgb(255,135,0)'],
-    ['bc', 'rgb(1, 2, 3)'],
+    ['bc', 'rgb(1,200,3)'],
   ]);
 });
 
