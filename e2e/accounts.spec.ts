@@ -180,7 +180,10 @@ test('an admin resets a password, changes a role and removes a member, but canno
   await press(page, 'Change role of Demo Developer');
   await page.getByLabel(/^Viewer/).check();
   await press(page, 'Save role');
-  const row = page.getByRole('listitem').filter({ hasText: project.developer.email });
+  const row = page
+    .getByRole('list', { name: 'Members' })
+    .getByRole('listitem')
+    .filter({ hasText: project.developer.email });
   await expect(page.getByRole('dialog')).toBeHidden();
   await expect(row).toContainText('Viewer');
   await expect(project.api('/events', { events: [] })).rejects.toThrow('403');

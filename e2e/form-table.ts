@@ -58,7 +58,7 @@ export const FORMS: Record<string, FormRow> = {
   'pull-request': {
     page: '/runs/:paused',
     opens: 'Link a pull request',
-    type: text('Address', () => 'https://github.com/acme/shop/pull/12'),
+    type: text('Address or number', () => 'https://github.com/acme/shop/pull/12'),
   },
   message: { page: '/runs/:conversation', type: text('Message to the agent') },
   project: { page: '/settings', type: text('Name'), clashes: true },

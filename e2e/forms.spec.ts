@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, globSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import type { Locator, Page } from '@playwright/test';
 import { issueReset } from '@/lib/server/features/accounts/credentials';
 import { invite } from '@/lib/server/features/accounts/invitations';
@@ -25,6 +25,10 @@ const press = (within: Page | Locator, name: string) =>
   within.getByRole('button', { name, exact: true }).click();
 const submit = (form: Locator) => form.locator('[type=submit]').click();
 const drafts = (page: Page) => page.evaluate(() => JSON.stringify(localStorage));
+const filesIn = (folder: string, ending: string) =>
+  readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .filter((name) => name.endsWith(ending))
+    .map((name) => `${folder}/${name}`);
 const stateOf = (field: Locator) =>
   field.evaluate((input: HTMLInputElement) => `${input.value} ${input.checked}`);
 
@@ -56,7 +60,8 @@ async function written({ id }: TestProject) {
 }
 
 test('every form has a row in the table', () => {
-  const sources = globSync('{app,components}/**/*.tsx')
+  const sources = ['app', 'components']
+    .flatMap((folder) => filesIn(folder, '.tsx'))
     .filter((file) => !file.startsWith('components/forms/'))
     .map((file) => ({ file, code: readFileSync(file, 'utf8') }));
   const names = sources.flatMap(({ file, code }) =>
@@ -83,7 +88,14 @@ test('every form keeps its draft, is stored once, and shows a clash', async ({
 }) => {
   const task = event('task.created', randomUUID(), { title: 'Limit requests' });
   const handoff = handoffWritten({ questions: ['Which limit?'] });
-  const [paused, conversation] = [pausedRun(), conversationStarted()];
+  const [paused, conversation] = [
+    pausedRun({
+      remote: 'https://github.com/acme/shop.git',
+      branch: 'limits',
+      commit: 'a'.repeat(40),
+    }),
+    conversationStarted(),
+  ];
   await project.push(task, handoff, ...paused.events, conversation);
   const tellers = JSON.stringify([project.admin.id]);
   await db().membership.updateMany({ where: { userId: project.developer.id }, data: { tellers } });
@@ -108,7 +120,7 @@ test('every form keeps its draft, is stored once, and shows a clash', async ({
   for (const [name, row] of Object.entries(FORMS)) {
     await test.step(name, async () => {
       const form = await open(page, name, row);
-      const field = await row.type?.(form, 'first');
+      const field = await row.type?.(form, row.clashes ? 'changed' : 'first');
       await row.secrets?.(form);
       const typed = field && (await stateOf(field));
       if (field && row.opens) await page.mouse.click(5, 5);
@@ -141,7 +153,7 @@ test('every form keeps its draft, is stored once, and shows a clash', async ({
         await expect.poll(() => drafts(page)).not.toContain(`form ${name} `);
       if (!row.clashes) return;
 
-      const mine = await row.type!(await open(page, name, row), 'my-own-words');
+      const mine = await row.type!(await open(page, name, row, true), 'my-own-words');
       const theirs = await open(other, name, row, true);
       const value = await (await row.type!(theirs, 'theirs')).inputValue();
       await send(other, theirs);
@@ -202,10 +214,10 @@ test('two open forms change different fields, and a dialog outlives its row', as
   await other.goto(`${project.url}/settings/approvals`);
   await press(other, 'Remove');
   await press(other, 'Remove rule');
-  await expect(other.getByText('Cannot be met')).toBeHidden();
+  await expect(other.getByText('Cannot be met')).toHaveCount(0);
   const task = event('task.created', randomUUID(), { title: 'Any event draws the page again' });
   await project.push(task);
-  await expect(page.getByText('Cannot be met')).toBeHidden();
+  await expect(page.getByText('Cannot be met')).toHaveCount(0);
   await expect(page.getByLabel('Approvals needed')).toHaveValue('2');
   await press(page, 'Save rule');
   await expect(page.getByRole('dialog').getByRole('alert')).toContainText('Someone has removed');
@@ -223,7 +235,7 @@ test('two open forms change different fields, and a dialog outlives its row', as
   await expect(other.getByRole('button', { name: 'Delete your comment' })).toBeHidden();
   const onLaptop = async () => {
     await sandbox.ok(['sync']);
-    const files = globSync(`${sandbox.home}/**/journal.db`);
+    const files = filesIn(sandbox.home, 'journal.db');
     return files.some((file) => readFileSync(file).includes('Ship it on Friday'));
   };
   expect(await onLaptop()).toBe(true);
