@@ -117,7 +117,8 @@ describe("a run's commits", () => {
     expect(await clone.commits('two')).toEqual([squash]);
 
     clone.git('switch', '-q', 'old');
-    clone.git('cherry-pick', squash);
+    // Within one second, the same message would make the same commit.
+    clone.git('cherry-pick', '-x', squash);
     expect(await clone.commits()).toEqual([squash, clone.head()].sort());
   });
 
