@@ -35,7 +35,7 @@ import {
 } from '@/lib/domain/own-changes';
 import { shortId } from '@/lib/domain/references';
 import { arrivalOf, mayBeWithAgent, remarkOfComment, remarksOfAnswers } from '@/lib/domain/remarks';
-import { oneLine, plural } from '@/lib/domain/text';
+import { oneLine, plainText, plural } from '@/lib/domain/text';
 import { ChangedFiles } from './changed-files';
 import { CommentControls } from './comment-controls';
 
@@ -138,7 +138,8 @@ export function CheckpointEntry({
       </>
     ) : (
       <>
-        <span className="text-muted">Checkpoint</span> {oneLine(message, 300)}
+        <span className="text-muted">Checkpoint</span>{' '}
+        <span className="whitespace-pre-wrap">{plainText(message)}</span>
       </>
     );
   const restore = snapshot && (

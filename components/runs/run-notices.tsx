@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { AsTyped } from '@/components/ui/as-typed';
 import { KeepFresh } from '@/components/settings/keep-fresh';
 import { Code } from '@/components/ui/code';
 import { Link } from '@/components/ui/link';
@@ -10,7 +11,6 @@ import { nameOf, personOf } from '@/lib/domain/identity';
 import type { Run } from '@/lib/domain/model';
 import { hasWorker, isListening } from '@/lib/domain/presence';
 import { isOpen } from '@/lib/domain/run-state';
-import { oneLine } from '@/lib/domain/text';
 import { unapprovedStages } from '@/lib/server/features/queries/runs';
 import { runHref } from './links';
 import type { RunView } from './run-view';
@@ -28,7 +28,7 @@ export function StandstillNotice({ view }: { view: RunView }): ReactNode {
   if (run.status === 'aborted') {
     return withoutAsks(approvals).at(-1)?.status === 'aborted' ? null : (
       <Notice title={`${run.abortedBy ? nameOf(run.abortedBy) : 'Someone'} aborted this run.`}>
-        {oneLine(run.error ?? '', 500)}
+        {run.error && <AsTyped>{run.error}</AsTyped>}
       </Notice>
     );
   }

@@ -176,7 +176,11 @@ export function StagePanel({ view, attempt, asked }: StagePanelProps): ReactNode
       id="stage"
       aria-label={`Stage ${attempt.stage}`}
       title={`${view.run.kind === 'session' ? 'Step' : 'Stage'}: ${oneLine(attempt.stage, 80)}`}
-      description={attempt.summary && oneLine(attempt.summary, 300)}
+      description={
+        attempt.summary && (
+          <span className="whitespace-pre-wrap wrap-anywhere">{plainText(attempt.summary)}</span>
+        )
+      }
       actions={
         <>
           <AttemptPicker view={view} attempt={attempt} />

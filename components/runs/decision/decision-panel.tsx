@@ -257,7 +257,7 @@ export function LastDecision({ view, approval }: Props): ReactNode {
   );
   return (
     <Notice role="status" tone={tone} title={outcomeOf(approval)} action={when}>
-      {decision.comment && oneLine(decision.comment, 500)}
+      {decision.comment && <AsTyped>{decision.comment}</AsTyped>}
     </Notice>
   );
 }
