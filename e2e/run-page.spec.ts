@@ -104,7 +104,7 @@ test('a log of 100,000 lines is searchable, linkable and live, and draws only wh
   await page.keyboard.press('Enter');
   await expect(log.locator('[aria-current]')).toHaveText('80000needle at 80000');
   await log.getByRole('link', { name: '80001' }).click();
-  await expect(page).toHaveURL(/#L80001$/);
+  await expect(page).toHaveURL(/#L80001&find=NEEDLE\+at$/);
   await page.reload();
   await expect(log.getByText('step 80001 is fine')).toBeInViewport();
 });
