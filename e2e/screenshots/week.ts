@@ -11,12 +11,11 @@ import { RunScript } from '../support/runs';
 import type { Files } from '../support/shared-files';
 
 const HOUR = 60;
-const SHOP: Files = Object.fromEntries(
-  ['src/cart.js', 'src/tax.js'].map((path) => [
-    path,
-    readFileSync(`examples/shop/${path}`, 'utf8'),
-  ]),
-);
+const SHOP: Files = {
+  'src/checkout.js':
+    "import { total } from './cart.js';\n\nexport const pay = (cart) => charge(total(cart));\n",
+  'src/tax.js': readFileSync('examples/shop/src/tax.js', 'utf8'),
+};
 
 type Ending = 'completed' | 'reworked' | 'failed' | 'aborted' | 'waiting' | 'running';
 
@@ -63,7 +62,7 @@ ${guard}  const rules = await settings.get('${topic}');
   if (isReworked) return { [`src/${topic}.js`]: source };
   return {
     [`src/${topic}.js`]: source,
-    'src/cart.js': `import { ${name} } from './${topic}.js';\n${SHOP['src/cart.js']}`,
+    'src/checkout.js': `import { ${name} } from './${topic}.js';\n${SHOP['src/checkout.js']}`,
     [`test/${topic}.test.js`]: `test('leaves other lines alone', async () => {
   assert.deepEqual((await ${name}(order)).lines, order.lines);
 });
@@ -89,14 +88,14 @@ async function playRun(project: Teammate, reviewer: User, index: number, taskId?
     usage: { inputTokens: seconds * 410, outputTokens: seconds * 23, costUsd: seconds / 310 },
   });
   const { attemptId } = run.stage('plan', byAgent(70 + index * 6));
-  const plan = `# ${title}\n\n1. Add \`src/${topic}.js\`\n2. Call it from the cart\n3. Test an order with mixed lines\n`;
+  const plan = `# ${title}\n\n1. Add \`src/${topic}.js\`\n2. Call it from the checkout\n3. Test an order with mixed lines\n`;
   await run.artifact('plan.md', plan, attemptId);
   if (ending === 'running') {
-    run.log(run.add('attempt.started', { stage: 'implement' }), 'Reading src/cart.js\n');
+    run.log(run.add('attempt.started', { stage: 'implement' }), 'Reading src/checkout.js\n');
     return run.push();
   }
 
-  const output = `I added \`src/${topic}.js\` and call it from the cart. Its rules come from the settings, so nothing changes until they are set.`;
+  const output = `I added \`src/${topic}.js\` and call it from the checkout. Its rules come from the settings, so nothing changes until they are set.`;
   run.review({ ...byAgent(200 + ((index * 97) % 300)), files: workOn(topic), output });
   if (ending === 'waiting') return run.push();
   run.wait((6 + ((index * 53) % 140)) * 60);
