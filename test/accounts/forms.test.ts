@@ -12,7 +12,7 @@ import { changeRole, removeMember } from '@/lib/server/features/accounts/members
 import { findProject } from '@/lib/server/features/accounts/projects';
 import { throttled } from '@/lib/server/features/accounts/throttle';
 import { listAudit } from '@/lib/server/features/audit/entries';
-import { OPERATOR } from '@/lib/server/features/audit/record';
+import { OPERATOR, personAuthor } from '@/lib/server/features/audit/record';
 import { changeTask } from '@/lib/server/features/intake/task-edits';
 import { deliverTo } from '@/lib/server/features/notifications/deliver';
 import { listDeliveries } from '@/lib/server/features/notifications/delivery-log';
@@ -122,14 +122,19 @@ onEachDatabase(() => {
     );
   });
 
-  test('an invitation sets the password only of an account that is in no project', async () => {
-    const [{ id, admin }, elsewhere] = [await newTeam(), await newTeam()];
-    const { id: userId, email } = elsewhere.developer;
-    const link = secretOf(await invite(id, { email, role: 'member' }, admin));
-    const accept = () => acceptInvitation(link, { newPasswordHash: 'hash' });
-    await expect(accept()).rejects.toThrow('cannot change the password');
-    await removeMember({ projectId: elsewhere.id, userId }, OPERATOR);
-    expect((await accept()).user.id).toBe(userId);
+  test('an invitation sets a password only for someone in no project, whose admin sent it', async () => {
+    const [own, other] = [await newTeam(), await newTeam()];
+    const { id: userId, email } = own.developer;
+    async function accept({ id, admin }: typeof own) {
+      const link = secretOf(await invite(id, { email, role: 'member' }, admin));
+      return (await acceptInvitation(link, { newPasswordHash: 'hash' })).user.id;
+    }
+    await expect(accept(other)).rejects.toThrow('cannot change the password');
+    await removeMember({ projectId: own.id, userId }, OPERATOR);
+    await expect(accept(other)).rejects.toThrow('cannot change the password');
+    expect(await accept(own)).toBe(userId);
+    await removeMember({ projectId: own.id, userId }, personAuthor(own.developer));
+    expect(await accept(own)).toBe(userId);
   });
 
   test('the audit log has the invitations that end with an admin’s role', async () => {

@@ -53,7 +53,7 @@ async function WayIn({
         <ButtonLink variant="primary" href={`/sign-in?${comeBack}`}>
           Sign in to join
         </ButtonLink>
-        {(await strandedAccount(email)) ? (
+        {(await strandedAccount(invitation)) ? (
           <div className="flex flex-col gap-4 border-t pt-5">
             <p className="text-muted">Forgot your password? Choose a new one.</p>
             <Form

@@ -6,7 +6,7 @@ import { audit, personAuthor } from '../audit/record';
 import { settleApprovals } from '../intake/settle';
 import { storePassword } from './credentials';
 import { linkIsSpent } from './links';
-import { addMember } from './members';
+import { addMember, formerProjects } from './members';
 import { hashSecret, newSecret } from './secrets';
 import { createUser, USER_FIELDS, type NewUser, type User } from './users';
 
@@ -108,20 +108,32 @@ export async function join(tx: Tx, { id, project, role }: Invitation, user: User
 }
 
 /**
- * An account that is in no project, as after a removal, has no admin to reset its password. It opens
- * nothing either, so an invitation may give it a new one as it would give one to a new account.
+ * An account that is in no project has no admin to reset its password, so an invitation may. Whoever
+ * made the link can then become that person, votes and comments included. So, as for a reset link,
+ * they must administer every project that the person was in.
  */
-export function strandedAccount(email: string, tx: Tx = db()): Promise<User | null> {
-  return tx.user.findFirst({
+export async function strandedAccount(
+  { id, email }: Invitation,
+  tx: Tx = db(),
+): Promise<User | undefined> {
+  const user = await tx.user.findFirst({
     where: { email, isOwner: false, memberships: { none: {} }, identities: { none: {} } },
     select: USER_FIELDS,
   });
+  const invitation = await tx.invitation.findUnique({ where: { id } });
+  if (!user || !invitation) return undefined;
+  const former = await formerProjects(user, tx);
+  const administered = await tx.membership.count({
+    where: { userId: invitation.invitedById, role: 'admin', projectId: { in: former } },
+  });
+  return former.length > 0 && administered === former.length ? user : undefined;
 }
 
-async function reopen(tx: Tx, { email, project }: Invitation, passwordHash: string): Promise<User> {
-  const user = await strandedAccount(email, tx);
+async function reopen(tx: Tx, invitation: Invitation, passwordHash: string): Promise<User> {
+  const { email, project } = invitation;
+  const user = await strandedAccount(invitation, tx);
   if (!user) {
-    const hint = 'Sign in, or ask an admin of one of its projects for a reset link.';
+    const hint = "Sign in, or ask one of its admins or the server's operator for a reset link.";
     throw new WaypostError(
       'forbidden',
       'This link cannot change the password of that account.',

@@ -104,6 +104,16 @@ export async function changeRole(
   await settleApprovals(projectId);
 }
 
+const LEFT = 'Left the project';
+const removed = ({ email }: User): string => `Removed ${email}`;
+
+/** The projects that someone left or was removed from. Only the audit log knows them. */
+export async function formerProjects(user: User, tx: Tx): Promise<string[]> {
+  const OR = [{ userId: user.id, summary: LEFT }, { summary: removed(user) }];
+  const rows = await tx.auditEntry.findMany({ where: { action: 'member.removed', OR } });
+  return [...new Set(rows.map(({ projectId }) => projectId))];
+}
+
 /** Their tokens are revoked, so that a later invitation does not bring them back to life. */
 export async function removeMember(
   { projectId, userId }: { projectId: string; userId: string },
@@ -115,7 +125,7 @@ export async function removeMember(
     await stepDown(tx, projectId, { member, members }, by);
     await tx.membership.deleteMany({ where: { projectId, userId } });
     await forgetTeller(tx, { projectId, userId });
-    const summary = by.origin?.userId === userId ? 'Left the project' : `Removed ${member.email}`;
+    const summary = by.origin?.userId === userId ? LEFT : removed(member);
     await audit(tx, projectId, by, 'member.removed', summary);
 
     const where = { projectId, userId, revokedAt: null };
