@@ -15,6 +15,18 @@ export function authorOf({ origin, actor }: WaypostEvent): { authorId?: string }
   return origin?.userId && actor.kind === 'person' ? { authorId: origin.userId } : {};
 }
 
+/** The record that changes. Every event that held its old text has this id in it. */
+export const changedId = ({ data }: CommentChange): string => data.copyId ?? data.commentId;
+
+/** A deleted note's copy keeps its place on the run, but no longer says where the work stands. */
+export function isDeletedCopy({
+  kind,
+  note,
+  message,
+}: Pick<Checkpoint, 'kind' | 'note' | 'message'>): boolean {
+  return kind === 'note' && !note && message === DELETED;
+}
+
 export function wordsAfter(change: CommentChange): { body: string; note: Note | undefined } {
   if (change.type === 'comment.deleted') return { body: DELETED, note: undefined };
   return { body: change.data.body, note: change.data.note };

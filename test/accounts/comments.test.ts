@@ -1,8 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { commentChanges, type Heard } from '@/lib/domain/brief/changes';
-import type { Draft } from '@/lib/domain/model';
+import { copyAfter, type CommentChange } from '@/lib/domain/comment-changes';
+import type { Draft, Run } from '@/lib/domain/model';
 import { noteCheckpoint, parseNote } from '@/lib/domain/note';
+import { replayable } from '@/lib/importers/archive/replay';
+import type { Journal } from '@/lib/local/store/journal/journal';
+import { lastNotes } from '@/lib/local/work/sessions/run-facts';
 import { rebuildProject } from '@/lib/server/events/rebuild';
 import { deleteComment, editComment } from '@/lib/server/features/intake/comment-changes';
 import { runDecision } from '@/lib/server/features/intake/decisions';
@@ -72,6 +76,28 @@ onEachDatabase(() => {
     expect(await records()).toEqual(before);
   });
 
+  test('a deletion finds a copy that an earlier version stored, on a run that has another task now', async () => {
+    const { id, developer, as, push } = await newTeam();
+    const author = await as(developer);
+    const tasks = ['Limit', 'Log'].map((title) => event('task.created', randomUUID(), { title }));
+    const [stream, next] = tasks.map((task) => task.stream) as [string, string];
+    const run = conversationStarted({ taskId: stream });
+    await push(...tasks, run);
+    const body = 'checkpoint: done walrus; next test';
+    const [commentId, note] = [randomUUID(), parseNote(body)!];
+    const copy = { ...noteCheckpoint(note, commentId), commentId: undefined };
+    await recordFacts(author, [
+      { id: commentId, type: 'comment.added', stream, data: { subject: 'task', body, note } },
+      { type: 'checkpoint.saved', stream: run.stream, data: copy },
+    ]);
+    await push(event('run.updated', run.stream, { taskId: next }));
+    expect((await getRecord(id, 'run', run.stream))!.taskId).toBe(next);
+
+    await editComment(author, { commentId, body: 'checkpoint: done pelican; next test' });
+    await deleteComment(author, commentId);
+    expect(await stored(id)).not.toMatch(/walrus|pelican/);
+  });
+
   test('what an agent may have read can be deleted but not edited', async () => {
     const { id, developer, as, push } = await newTeam();
     const author = await as(developer);
@@ -110,4 +136,32 @@ test('an agent is told of an edit or a deletion in place of the comment', () => 
     expect.stringContaining('edited their comment on the task, which now says: three'),
     expect.stringContaining('deleted a comment of theirs on the task.'),
   ]);
+});
+
+test('an archive brings a task’s comments as they stand, in events that a token may push', () => {
+  const stream = randomUUID();
+  const added = ['one', 'two'].map((body) =>
+    event('comment.added', stream, { subject: 'task', body }),
+  );
+  const events = [
+    event('task.created', stream, { title: 'Limit requests' }),
+    ...added,
+    event('comment.edited', stream, { subject: 'task', commentId: added[0]!.id, body: 'three' }),
+    event('comment.deleted', stream, { subject: 'task', commentId: added[1]!.id }),
+  ];
+  expect(replayable(events, { tool: 'Waypost', ref: 'shop' })).toMatchObject([
+    { type: 'task.created' },
+    { type: 'comment.added', data: { body: 'three' } },
+  ]);
+});
+
+test('a deleted note is not where a run’s work stands', () => {
+  const { stream } = conversationStarted();
+  const note = parseNote('checkpoint: done plan; next build')!;
+  const deletion = event('comment.deleted', stream, { subject: 'run', commentId: randomUUID() });
+  const notes = [noteCheckpoint(note, randomUUID()), copyAfter(deletion as CommentChange)].map(
+    (words, seq) => ({ kind: 'note', stream, seq, at: deletion.at, ...words }),
+  );
+  const journal = { list: () => notes } as unknown as Journal;
+  expect(lastNotes(journal, { id: stream } as Run)).toMatchObject([{ note }]);
 });

@@ -47,7 +47,12 @@ export const commentOnTask = projectAction(
       { id, type: 'comment.added', stream, data: { subject: 'task', body, note } },
     ];
     if (note && run)
-      drafts.push({ type: 'checkpoint.saved', stream: run.id, data: noteCheckpoint(note, id) });
+      drafts.push({
+        id: `${id}-copy`,
+        type: 'checkpoint.saved',
+        stream: run.id,
+        data: noteCheckpoint(note, id),
+      });
     await recordFacts(access, drafts);
   },
 );

@@ -1,4 +1,5 @@
 import { isAsk } from '@/lib/domain/asks';
+import { isCommentChange, rewritten } from '@/lib/domain/comment-changes';
 import type { Draft, Source, WaypostEvent } from '@/lib/domain/model';
 import { stableId } from '../shared';
 
@@ -21,6 +22,21 @@ function withdrawals(events: readonly WaypostEvent[], { at }: WaypostEvent): Dra
 }
 
 /**
+ * Only a server edits or deletes a comment, and only a run may bring what a server wrote. So the
+ * comments of a task or a handoff come in as they stand.
+ */
+function withStandingComments(events: WaypostEvent[]): WaypostEvent[] {
+  const changes = events.filter(isCommentChange).filter(({ data }) => data.subject !== 'run');
+  const last = new Map(changes.map((change) => [change.data.commentId, change]));
+  return events.flatMap((event) => {
+    if (isCommentChange(event)) return changes.includes(event) ? [] : event;
+    const change = last.get(event.id);
+    if (change?.type === 'comment.deleted') return [];
+    return (change && rewritten(event, change)) ?? event;
+  });
+}
+
+/**
  * An archived stream as events that an agent's token may push. A token cannot decide for a server,
  * so the past decisions come in under local authority, marked as imported. Whatever is still to be
  * decided then passes back to the server.
@@ -28,7 +44,7 @@ function withdrawals(events: readonly WaypostEvent[], { at }: WaypostEvent): Dra
 export function replayable(events: WaypostEvent[], source: Source): Draft[] {
   const isDecided = events.some(({ type }) => type === 'lesson.decided');
   let holder: string | undefined;
-  const drafts = events.flatMap((original): Draft[] => {
+  const drafts = withStandingComments(events).flatMap((original): Draft[] => {
     const { origin, ...rest } = original;
     const event = rest as WaypostEvent;
     switch (event.type) {

@@ -1,5 +1,5 @@
 // Takes the old text of an edited or deleted comment out of what is stored.
-import { rewritten, type CommentChange } from '@/lib/domain/comment-changes';
+import { changedId, rewritten, type CommentChange } from '@/lib/domain/comment-changes';
 import { database, inProject, type Tx } from '../store/db';
 
 /** After the batch's rows are written, since the comment may be among them. */
@@ -8,12 +8,10 @@ export async function forgetOldWords(
   projectId: string,
   change: CommentChange & { seq: number },
 ): Promise<void> {
-  const {
-    stream,
-    data: { commentId },
-  } = change;
+  const { stream } = change;
+  const recordId = changedId(change);
   const rows = await tx.event.findMany({
-    where: { projectId, stream, seq: { lt: change.seq }, data: { contains: commentId } },
+    where: { projectId, stream, seq: { lt: change.seq }, data: { contains: recordId } },
     select: { seq: true, data: true },
   });
   for (const { seq, data: stored } of rows) {
@@ -24,7 +22,6 @@ export async function forgetOldWords(
   }
   // An edit has replaced its entry already.
   if (change.type === 'comment.edited') return;
-  const recordId = change.data.copyId ?? commentId;
   await database().query(
     `DELETE FROM "SearchEntry" WHERE ${inProject()} AND "stream" = ? AND "recordId" = ?`,
     [projectId, stream, recordId],

@@ -1,6 +1,6 @@
 // What search can find in each kind of record.
 import { lastOfEach } from '@/lib/domain/collections';
-import { DELETED } from '@/lib/domain/comment-changes';
+import { isDeletedCopy } from '@/lib/domain/comment-changes';
 import type { Note, Records, Subject } from '@/lib/domain/model';
 import { ownChangesOf, pathsIn } from '@/lib/domain/own-changes';
 import { cutAt, plainText } from '@/lib/domain/text';
@@ -125,7 +125,7 @@ const ENTRIES: { [K in Source]: (record: Records[K]) => Entry[] } = {
     // The other kinds' messages are made by Waypost, and say nothing that the run does not.
     // Only where a conversation has no turns do its checkpoints have its prompts.
     const isPrompt = kind === 'turn' && !attemptId;
-    const isNote = kind === 'note' && message !== DELETED;
+    const isNote = kind === 'note' && !isDeletedCopy({ kind, note, message });
     const written = note !== undefined || kind === 'manual' || isNote || isPrompt;
     const paths = kind === 'start' ? [] : pathsIn(ownChangesOf({ snapshot, git }));
     return [

@@ -1,5 +1,6 @@
 // What the hooks tell the agent.
 import { pathsChangedIn } from '@/lib/domain/collisions';
+import { isDeletedCopy } from '@/lib/domain/comment-changes';
 import { formatAgo } from '@/lib/domain/format';
 import type { Attempt } from '@/lib/domain/model';
 import { shortId } from '@/lib/domain/references';
@@ -49,7 +50,7 @@ function describeEarlier(workspace: Workspace, earlier: Conversation): string | 
   if (!left) return undefined;
   const checkpoints = journal.list('checkpoint', { stream: earlier.runId });
   const paths = [...pathsChangedIn(checkpoints.toReversed())];
-  const note = checkpoints.findLast(({ kind }) => kind === 'note');
+  const note = checkpoints.findLast((one) => one.kind === 'note' && !isDeletedCopy(one));
   const turns = turnsOf(workspace, earlier.runId);
   const [goal, answer] = [goalOf(turns), turns.findLast(({ output }) => output)?.output];
   // One that only talked, and whose words were not kept, must not hide the one before it.

@@ -1,5 +1,10 @@
 // The journal's side of sync: what is still to send, and taking in what the server says.
-import { isCommentChange, rewritten, type CommentChange } from '@/lib/domain/comment-changes';
+import {
+  changedId,
+  isCommentChange,
+  rewritten,
+  type CommentChange,
+} from '@/lib/domain/comment-changes';
 import { evolve } from '@/lib/domain/evolve';
 import type { Artifact, Checkpoint, WaypostEvent } from '@/lib/domain/model';
 import { MemoryLedger } from '@/lib/domain/model/ledger';
@@ -267,7 +272,7 @@ export class Outbox {
     const rows = this.tables.all<{ id: string; body: string }>(
       'SELECT id, body FROM events WHERE stream = ? AND instr(body, ?)',
       change.stream,
-      change.data.commentId,
+      changedId(change),
     );
     for (const { id, body } of rows) {
       const earlier = parseStored<WaypostEvent>(body);

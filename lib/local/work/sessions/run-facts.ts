@@ -1,6 +1,7 @@
 // The part of a brief that comes from one run's own records.
 import { join, relative } from 'node:path';
 import type { BriefFacts, BriefLists } from '@/lib/domain/brief/brief';
+import { isDeletedCopy } from '@/lib/domain/comment-changes';
 import type { Checkpoint, Comment, Gate, Note, Run, Task } from '@/lib/domain/model';
 import { isCopyOf } from '@/lib/domain/note';
 import { oldestFirst } from '@/lib/domain/order';
@@ -68,7 +69,8 @@ const NOTES = { kind: 'note' };
 /** Newest first. */
 export function lastNotes(journal: Journal, { id: stream }: Run): Checkpoint[] {
   const query = { stream, where: NOTES, order: 'newest', limit: NOTES_COMPARED } as const;
-  return oldestFirst(journal.list('checkpoint', query)).reverse().slice(0, NOTES_READ);
+  const notes = journal.list('checkpoint', query).filter((note) => !isDeletedCopy(note));
+  return oldestFirst(notes).reverse().slice(0, NOTES_READ);
 }
 
 /** A task's notes and its run's, newest first. A task's stand in for the run's copies of them. */

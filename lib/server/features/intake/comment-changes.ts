@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { WaypostError } from '@/lib/domain/errors';
 import { changesOf } from '@/lib/domain/form-changes';
 import type { Checkpoint, Comment, Draft } from '@/lib/domain/model';
-import { parseNote } from '@/lib/domain/note';
+import { isCopyOf, parseNote } from '@/lib/domain/note';
 import { oldestFirst } from '@/lib/domain/order';
 import { mayBeWithAgent } from '@/lib/domain/remarks';
 import type { Batch } from '../../events/batch';
@@ -18,16 +18,12 @@ function ownComment(comment: Comment | undefined, { origin }: Author): Comment {
   throw new WaypostError('forbidden', 'Only its author can edit or delete a comment.');
 }
 
-/** A note on a task is also a checkpoint of the run that was working on it. */
-async function copiesOf(projectId: string, { id, stream, note }: Comment): Promise<Checkpoint[]> {
-  if (!note) return [];
-  const runs = await db().run.findMany({
-    where: { projectId, taskId: stream },
-    select: { id: true },
-  });
-  const where = { projectId, stream: { in: runs.map((run) => run.id) }, data: { contains: id } };
-  const rows = await db().checkpoint.findMany({ where });
-  return recordsOf('checkpoint', rows).filter(({ commentId }) => commentId === id);
+/** A note on a task is also a checkpoint of a run, which may have moved on to another task since. */
+async function copiesOf(projectId: string, comment: Comment): Promise<Checkpoint[]> {
+  if (!comment.note) return [];
+  const OR = [{ data: { contains: comment.id } }, { at: new Date(comment.at) }];
+  const rows = await db().checkpoint.findMany({ where: { projectId, kind: 'note', OR } });
+  return recordsOf('checkpoint', rows).filter((copy) => isCopyOf(copy, comment));
 }
 
 type Change = Extract<Draft, { type: 'comment.edited' | 'comment.deleted' }>;
