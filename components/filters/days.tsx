@@ -2,7 +2,14 @@
 
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { Input } from '@/components/ui/field';
-import { DAY_PRESET_NAMES, DAY_PRESETS, presetOf, zoneOf, type Days } from '@/lib/domain/days';
+import {
+  DAY_PRESET_NAMES,
+  DAY_PRESETS,
+  isBackwards,
+  presetOf,
+  zoneOf,
+  type Days,
+} from '@/lib/domain/days';
 import { useAddress } from './address';
 import { Choice } from './controls';
 import { readersZone, ZoneNote } from './zone';
@@ -74,7 +81,7 @@ export function FilterDays(): ReactNode {
           <DayField label="To" value={to} onChange={(day) => set({ when: RANGE, from, to: day })} />
         </span>
       )}
-      {isRange && from && to && from > to && (
+      {isBackwards(query) && (
         <span role="alert" className="text-xs text-danger">
           The first day is after the last.
         </span>

@@ -28,7 +28,9 @@ export async function TellersCard({
       description="An agent acts on a message on your machine, with your rights. You and the admins can always send one."
     >
       {offered.length === 0 ? (
-        <p className="p-4 text-muted">This project has no other members to choose from.</p>
+        <p className="p-4 text-muted">
+          Nobody else has the role Member, so there is no one to choose.
+        </p>
       ) : (
         <Rows label="Who may message your agents">
           {offered.map(({ id, name, email }) => (

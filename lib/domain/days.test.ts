@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { spanOf, zoneBehind } from './days';
+import { isBackwards, spanOf, zoneBehind } from './days';
 
 test("a day runs from midnight to midnight in the reader's zone, also when the clocks change", () => {
   const { from, to } = spanOf({ from: '2026-03-08', to: '2026-03-08', tz: 'America/New_York' });
@@ -28,4 +28,11 @@ test('a zone may be given as minutes behind UTC', () => {
     spanOf({ from: '2026-01-02', tz: zoneBehind(minutes) }).from;
   expect(start(-330)).toEqual(new Date('2026-01-01T18:30Z'));
   expect(start(480)).toEqual(new Date('2026-01-02T08:00Z'));
+});
+
+test('days are backwards only when two real ones are, and no preset wins', () => {
+  const days = { from: '2026-03-02', to: '2026-03-01' };
+  expect(isBackwards(days)).toBe(true);
+  for (const change of [{ when: 'today' }, { to: days.from }, { to: undefined }, { from: 'junk' }])
+    expect(isBackwards({ ...days, ...change })).toBe(false);
 });

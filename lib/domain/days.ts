@@ -29,6 +29,9 @@ export interface Days {
 export const presetOf = ({ when }: Days): DayPreset | undefined =>
   DAY_PRESET_NAMES.find((name) => name === when);
 
+export const isBackwards = (days: Days): boolean =>
+  !presetOf(days) && (dayOf(days.from) ?? -Infinity) > (dayOf(days.to) ?? Infinity);
+
 /** An unknown zone counts as UTC. */
 export const zoneOf = ({ tz }: Days): string =>
   tz && (OFFSET.test(tz) || isTimeZone(tz)) ? tz : 'UTC';

@@ -14,6 +14,7 @@ import { Link } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { Page, PageHeader } from '@/components/ui/page-header';
 import { Pager } from '@/components/ui/pager';
+import { isBackwards } from '@/lib/domain/days';
 import { plural } from '@/lib/domain/text';
 import { can } from '@/lib/server/features/accounts/permissions';
 import { changeSizes } from '@/lib/server/features/diffs/sizes';
@@ -93,13 +94,22 @@ export default async function RunsPage(props: PageProps<{ project: string }>): P
         ) : narrowed || first ? (
           <EmptyState
             icon={SearchX}
-            title={query.live ? 'No such run is live now' : 'No run matches'}
+            title={
+              first
+                ? 'No other run matches'
+                : query.live
+                  ? 'No such run is live now'
+                  : 'No run matches'
+            }
             action={
               <ButtonLink href={withQuery(path, { compare: query.compare })}>
                 Show all runs
               </ButtonLink>
             }
-          />
+          >
+            {/* A phone folds the filters away, and their warning with them. */}
+            {isBackwards(query) && <p className="md:hidden">“From” is later than “To”.</p>}
+          </EmptyState>
         ) : (
           <FirstRun project={slug} />
         )}

@@ -73,7 +73,7 @@ function Content({ preview, ...props }: Props & { preview: Preview }): ReactNode
   switch (preview.kind) {
     case 'markdown':
       return (
-        <Markdown isFile className="max-w-3xl px-5 py-4">
+        <Markdown isFile className="markdown-page px-5 py-4">
           {preview.text}
         </Markdown>
       );

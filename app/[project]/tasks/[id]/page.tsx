@@ -94,6 +94,7 @@ export default async function TaskPage(props: Props): Promise<ReactNode> {
           { label: task.ref ?? shortId(task.id) },
         ]}
         description={<Status status={task.status} pill />}
+        hasFewActions
         actions={
           mayWrite && (
             <>
