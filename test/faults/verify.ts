@@ -42,8 +42,14 @@ export async function verify(databaseUrl: string, promises: Promises) {
     const saved = new Set([...promises.saved.values()].flat());
     const isDecision = (type: string) =>
       /^(approval\.decided|task\.(claimed|released))$/.test(type);
+    // An answer that came second leaves its comment, which no answer that stands may repeat.
+    const said = events.flatMap(({ id, type, data }) => {
+      const { comment, body } = JSON.parse(data).data;
+      return (type === 'approval.decided' && comment) || (id.endsWith('-words') && body) || [];
+    });
+    if (new Set(said).size < said.length) faults.push("An answer's comment is stored twice.");
     for (const { id, type } of events) {
-      if (!saved.has(id) && !isDecision(type))
+      if (!saved.has(id) && !isDecision(type) && !id.endsWith('-words'))
         faults.push(`The server has ${type} ${id}, which nobody saved: a duplicate.`);
     }
     for (const [{ name }, ids] of promises.saved) {

@@ -1,12 +1,12 @@
 import { renderToStaticMarkup } from 'react-dom/server';
 import ReactMarkdown from 'react-markdown';
-import remarkGfm from 'remark-gfm';
 import { expect, test } from 'vitest';
-import { lineIn, markBlocks, showDefinitions } from './blocks';
+import { REMARK_PLUGINS } from '@/components/ui/markdown-plugins';
+import { lineIn, markBlocks } from './blocks';
 
 const html = (text: string) =>
   renderToStaticMarkup(
-    <ReactMarkdown remarkPlugins={[remarkGfm, showDefinitions]} rehypePlugins={[markBlocks]}>
+    <ReactMarkdown remarkPlugins={REMARK_PLUGINS} rehypePlugins={[markBlocks]}>
       {text}
     </ReactMarkdown>,
   );
