@@ -1,11 +1,11 @@
 import { Coins } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Facts } from '@/components/ui/facts';
-import { Time } from '@/components/ui/time';
 import { describeBudget } from '@/lib/domain/budget';
 import type { Approval } from '@/lib/domain/model';
 import { isDone } from '@/lib/domain/run-state';
 import { oneLine } from '@/lib/domain/text';
+import { DecisionFrame } from '../decision/decision-frame';
 import { Answered } from '../decision/answered';
 import { WhileOpen } from '../decision/decision-area';
 import type { RunView } from '../run-view';
@@ -28,20 +28,12 @@ export function BudgetPanel(props: BudgetPanelProps): ReactNode {
   const amount = describeBudget(run.plan?.budget ?? {});
   const next = stages.find((stage) => !isDone(stage));
   return (
-    <section
-      aria-label="Decision"
-      className="min-w-0 overflow-clip rounded-lg border border-warning/45 bg-surface shadow-card"
+    <DecisionFrame
+      icon={Coins}
+      title="The run asks for more budget"
+      askedAt={approval.at}
+      listener={listener}
     >
-      <div className="flex flex-wrap items-center justify-between gap-x-6 gap-y-1 bg-warning-soft px-4 py-2.5">
-        <div className="flex flex-wrap items-center gap-x-2">
-          <Coins className="size-4 shrink-0 text-warning" />
-          <h2 className="text-base font-semibold">The run asks for more budget</h2>
-          <span className="text-xs text-muted">
-            asked <Time at={approval.at} />
-          </span>
-        </div>
-        <WhileOpen>{listener}</WhileOpen>
-      </div>
       <div className="flex flex-col gap-3 px-4 py-3">
         <p className="text-base wrap-anywhere">{oneLine(approval.question ?? '', 500)}</p>
         <Facts
@@ -68,6 +60,6 @@ export function BudgetPanel(props: BudgetPanelProps): ReactNode {
           </>
         )}
       </div>
-    </section>
+    </DecisionFrame>
   );
 }

@@ -25,6 +25,7 @@ import { GateList } from '../gate-list';
 import { GateSummary } from '../gate-summary';
 import type { RunView } from '../run-view';
 import { askOf, outcomeOf } from '../wording';
+import { DecisionFrame } from './decision-frame';
 import { Answered } from './answered';
 import { WhileOpen } from './decision-area';
 import { DecisionForm } from './decision-form';
@@ -171,24 +172,12 @@ export async function DecisionPanel({ view, approval }: Props): Promise<ReactNod
   }));
 
   return (
-    <section
-      aria-label="Decision"
-      className="min-w-0 overflow-clip rounded-lg border border-warning/45 bg-surface shadow-card"
+    <DecisionFrame
+      icon={CirclePause}
+      title={askOf(approval)}
+      askedAt={approval.at}
+      listener={<Listener view={view} />}
     >
-      <div className="flex flex-wrap items-center justify-between gap-x-6 gap-y-1 bg-warning-soft px-4 py-2.5">
-        <div className="flex flex-wrap items-center gap-x-2">
-          <CirclePause className="size-4 shrink-0 text-warning" />
-          <h2 className="min-w-0 flex-1 text-base font-semibold wrap-anywhere">
-            {askOf(approval)}
-          </h2>
-          <span className="text-xs text-muted">
-            asked <Time at={approval.at} />
-          </span>
-        </div>
-        <WhileOpen>
-          <Listener view={view} />
-        </WhileOpen>
-      </div>
       <ReviewConcerns view={view} approval={approval} />
       <Asked view={view} approval={approval} />
       {documents.length > 0 && (
@@ -233,7 +222,7 @@ export async function DecisionPanel({ view, approval }: Props): Promise<ReactNod
           </div>
         )}
       </div>
-    </section>
+    </DecisionFrame>
   );
 }
 
