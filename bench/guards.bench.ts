@@ -1,5 +1,6 @@
 // The guards' hook: what it adds to every call, and how soon a held call goes ahead after a tap.
 import { spawn } from 'node:child_process';
+import { delimiter } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { chromium } from '@playwright/test';
 import { guardLine } from '@/lib/domain/guards/hook-line';
@@ -35,12 +36,13 @@ export default async function guards(): Promise<Row[]> {
     await box.link({ url: server.url, project: 'shop', token });
     await box.ok(['guard', 'add', 'history', 'publish', 'destructive']);
     await box.ok(['connect', 'claude']);
-    const where = { cwd: box.root, env: box.env as NodeJS.ProcessEnv };
+    const PATH = `${box.base}/bin${delimiter}${box.env.PATH}`;
+    const where = { cwd: box.root, env: { ...box.env, PATH } as NodeJS.ProcessEnv };
 
     const input = payload(box, 'cd src && git status --short | head -20 && npm test -- --run');
     const unguarded = await besideBareNode(
       "The guards' hook for an unguarded line, with the three ready sets",
-      () => timeProcess('/bin/sh', ['-c', guardLine('claude')], { ...where, env: box.env, input }),
+      () => timeProcess(process.execPath, [CLI, 'hook', 'guard', 'claude'], { ...where, input }),
       2,
     );
 

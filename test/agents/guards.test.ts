@@ -65,10 +65,7 @@ it('holds a call until enough people say yes, and only that call', async () => {
   // A guard from the web arrives by itself with the next thing that is sent.
   await box.hook('claude', 'UserPromptSubmit');
   const offline = { env: { WAYPOST_BACKGROUND_SYNC: '0' } };
-  await waitFor(
-    () => box.inspect((workspace) => guardsInForce(workspace).guards.length),
-    'the guard',
-  );
+  await waitFor(async () => (await box.inspect(guardsInForce)).guards.length, 'the guard');
   box.write({ 'new.txt': 'work\n' });
 
   const held = box.refusal({ ...PUSH, cwd: box.path('db') });
@@ -229,7 +226,12 @@ it.each([
     { tool_name: 'mcp_prod_drop', mcp_context: { server_name: 'prod', tool_name: 'drop' } },
     'production',
   ],
-  ['cursor', 'beforeShellExecution', { command: 'git push -f', cwd: 'gone' }, 'force-push'],
+  [
+    'cursor',
+    'beforeShellExecution',
+    { command: `git push -f # ${'é'.repeat(60_000)}`, cwd: 'gone' },
+    'force-push',
+  ],
   [
     'cursor',
     'beforeMCPExecution',
@@ -242,7 +244,7 @@ it.each([
     { tool_name: 'Delete', tool_input: { path: 'db/migrations/1.sql' } },
     'migrations',
   ],
-])('refuses in the words of %s at %s: %j', async (client, event, fields, guard) => {
+])('refuses in the words of %s at %s (%#)', async (client, event, fields, guard) => {
   const box = await Guarded.with(GUARDS, [client]);
   symlinkSync('db/migrations', box.path('link'));
   const { done } = box.begin(fields, { client, event });

@@ -63,9 +63,10 @@ test('the hook for a tool that only reads loads no package, and nothing of the w
   expect(modules.filter((path) => /journal|snapshots|workspace\.ts/.test(path))).toEqual([]);
 });
 
-test("the guards' hook loads no client of the server for a call that meets no guard", async () => {
+test("the guards' hook loads no journal and no client of the server for a call that meets no guard", async () => {
   const guards = [{ name: 'push', command: ['git push'] }];
   const guarded = new Sandbox({ 'waypost.config.json': JSON.stringify({ guards }) });
+  await guarded.ok(['guard', 'list'], { env: { WAYPOST_HOME: box.home } });
   const call = { tool_name: 'Bash', tool_input: { command: 'ls' }, cwd: guarded.root };
   const { modules, packages } = await loadedBy(
     ['hook', 'guard', 'claude'],
@@ -73,7 +74,9 @@ test("the guards' hook loads no client of the server for a call that meets no gu
   );
   expect(packages).toContain('unbash');
   expect(packages.filter((name) => /zod|commander/.test(name))).toEqual([]);
-  expect(modules.filter((path) => /snapshots|sync\/client|guard\/hold/.test(path))).toEqual([]);
+  expect(
+    modules.filter((path) => /journal\/journal|snapshots|sync\/client|guard\/hold/.test(path)),
+  ).toEqual([]);
 });
 
 test('the help loads no server, and no library for schemas or git', async () => {

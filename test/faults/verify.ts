@@ -43,7 +43,8 @@ export async function verify(databaseUrl: string, promises: Promises) {
     const isDecision = (type: string) =>
       /^(approval\.decided|task\.(claimed|released))$/.test(type);
     // An answer that came second leaves its comment, which no answer that stands may repeat.
-    const said = events.flatMap(({ id, type, data }) => {
+    const said = events.flatMap(({ id, type, data, superseded }) => {
+      if (superseded) return [];
       const { comment, body } = JSON.parse(data).data;
       return (type === 'approval.decided' && comment) || (id.endsWith('-words') && body) || [];
     });

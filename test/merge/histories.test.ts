@@ -6,7 +6,8 @@ useServer();
 
 const tally = newTally();
 beforeAll(async () => {
-  for (let seed = 1; seed <= 4; seed++) await playBranch(seed, tally);
+  // In 45, a run's diff shows lines that it left alone as moved.
+  for (const seed of [1, 2, 3, 45]) await playBranch(seed, tally);
 }, 180_000);
 
 test('verify never passes a line that no reviewer was shown, and seldom refuses one that was', () => {

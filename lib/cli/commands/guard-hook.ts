@@ -2,7 +2,7 @@
 import { writeSync } from 'node:fs';
 import { runGuard } from '@/lib/local/agents/guard';
 import { logFault } from '@/lib/local/agents/hooks/fault-log';
-import { readPayload } from '../terminal/hook-input';
+import { readPayloadAtOnce } from '../terminal/hook-input';
 
 /** A line that names its workspace is a stage's own. */
 export async function guardHook(agent: string, stageRoot?: string, dir = stageRoot): Promise<void> {
@@ -25,7 +25,7 @@ export async function guardHook(agent: string, stageRoot?: string, dir = stageRo
   process.on('uncaughtException', giveUp);
   try {
     const options = { dir, isOfStage: !!stageRoot, onHold, onFault };
-    const reply = await runGuard(agent, await readPayload(), options);
+    const reply = await runGuard(agent, await readPayloadAtOnce(), options);
     if (reply) process.stdout.write(reply);
   } catch (error) {
     giveUp(error);

@@ -16,7 +16,7 @@ const SETS = READY_SETS.map(({ guard }) => guard.name).join(', ');
 async function currentGuards(context: Context): Promise<GuardInForce[]> {
   const away = await refreshGuards(context.workspace);
   if (away) context.warn(`${away} The project's guards are those that this machine last saw.`);
-  const { guards, problems } = guardsInForce(context.workspace);
+  const { guards, problems } = await guardsInForce(context.workspace);
   for (const problem of problems) context.warn(`${problem} The last good guards hold meanwhile.`);
   return guards;
 }

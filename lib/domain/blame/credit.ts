@@ -164,7 +164,10 @@ export async function creditLines(
       const { passages = [], arrived } = writing;
       const foreign = arrived ? await past.linesIn(arrived) : new Set<string>();
       const lines = foreign ? passages.flatMap((passage) => file.find(passage, foreign)) : [];
-      claims.push({ run, writing, passages, lines });
+      // A diff may show a line that stayed as gone and back, when its neighbours changed.
+      const removed = new Set(passages.flatMap((passage) => passage.removed));
+      const isNew = (text = ''): boolean => !removed.has(text) || !file.isDistinct(text);
+      claims.push({ run, writing, passages, lines: lines.filter((at) => isNew(file.lines[at])) });
     }
   }
   claims.sort((a, b) => Date.parse(a.writing.to) - Date.parse(b.writing.to));

@@ -14,6 +14,9 @@ export interface GuardFault {
   cause: string;
 }
 
+/** Ranges of letters, since `\p{L}` takes the guard's hook milliseconds to compile. */
+const NAME = /^(?![ .:/-])[\w\u00c0-\u1fff\u3040-\ud7ff .:/-]{1,80}(?<! )$/;
+
 function whyNotPattern(list: GuardList, pattern: unknown): string | undefined {
   if (typeof pattern !== 'string' || pattern.trim() === '') return 'must be text, and not empty';
   if (pattern.length > LIMITS.nameChars) return `must have at most ${LIMITS.nameChars} characters`;
@@ -33,7 +36,7 @@ export function faultOfGuard(value: unknown): GuardFault | undefined {
   if (typeof value !== 'object' || value === null || Array.isArray(value))
     return { at: [], cause: 'A guard must be an object, in { }.' };
   const { name, ...lists } = value as Record<string, unknown>;
-  if (typeof name !== 'string' || !/^[\p{L}\p{N}](?:[\p{L}\p{N} _.:/-]{0,78}\S)?$/u.test(name)) {
+  if (typeof name !== 'string' || !NAME.test(name)) {
     const cause = 'A guard needs a "name" of at most 80 letters, digits, spaces and dashes.';
     return { at: ['name'], cause };
   }

@@ -27,6 +27,9 @@ export function commandFits(
   { program, args, input }: Invocation,
   line: string,
 ): boolean {
+  // Most patterns are for another program, and need no closer look.
+  const plain = /^[\w.-]+(?= |$)/.exec(pattern)?.[0].toLowerCase();
+  if (plain && program !== undefined && plain !== program) return false;
   const words = wordsOfPattern(pattern);
   const wanted = words.slice(1);
   // One word says too little of an unknown program: `$PIP install` is no `helm install`, as `$HELM install` is.

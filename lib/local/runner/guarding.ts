@@ -16,7 +16,7 @@ export async function guardingOf({
   const warn = (message: string): void => operator.report({ type: 'warning', message });
   if (!knowsProjectGuards(workspace))
     warn(`${away} This machine has never heard the project's guards, so they do not hold yet.`);
-  const { guards, problems } = guardsInForce(workspace);
+  const { guards, problems } = await guardsInForce(workspace);
   for (const problem of problems) warn(`${problem} The last good guards hold meanwhile.`);
   if (guards.length === 0 && !workspace.link) return undefined;
   return {

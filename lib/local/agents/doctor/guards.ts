@@ -14,7 +14,7 @@ export async function checkGuards(workspace: Workspace): Promise<Finding[]> {
     const message = 'This machine has not heard which guards the project has, so they do not hold.';
     return [{ status: 'warning', message, hint: 'Run: waypost sync' }];
   }
-  const { guards } = guardsInForce(workspace);
+  const { guards } = await guardsInForce(workspace);
   if (guards.length === 0)
     return [{ status: 'off', message: 'No guards.', hint: 'For ready sets: waypost guard add' }];
   const connected = CLIENT_NAMES.flatMap((name) => {

@@ -7,9 +7,9 @@ import { isWaypostError, messageOf } from '@/lib/domain/errors';
 import { guardMark } from '@/lib/domain/guards/hook-line';
 import { sha256 } from '../../store/journal/blobs';
 import { guardsInForce } from '../../store/settings/guards';
+import { glanceAt } from '../../store/workspace/glance';
 import { addSign, isSigned } from '../../store/workspace/guard-sign';
-import { openWorkspace, type Workspace } from '../../store/workspace/workspace';
-import { startSender } from '../../sync/start-sender';
+import type { Workspace } from '../../store/workspace/workspace';
 import { readTextFile } from '../../system/text';
 import { writeFileAtomic } from '../../system/write';
 import { folderOf } from '../hooks/folder';
@@ -51,7 +51,6 @@ async function untold(
   event: HookEvent,
   problems: string[],
 ): Promise<string | undefined> {
-  if (problems.length === 0) return undefined;
   const message = `Waypost: ${problems.join(' ')} The last good guards hold until this is mended.`;
   const file = join(workspace.dataDir, 'guards', 'told');
   const mark = sha256(event.conversation + message);
@@ -70,28 +69,40 @@ function cannotAsk(error: unknown): HookReply {
   };
 }
 
+async function open(
+  { client }: HookEvent,
+  dir: string | undefined,
+  cwd: string,
+): Promise<Workspace> {
+  const { openWorkspace } = await import('../../store/workspace/workspace');
+  const { startSender } = await import('../../sync/start-sender');
+  const by = process.env.WAYPOST_AGENT || client;
+  return openWorkspace({ dir, cwd, by, startSender, despiteBadSettings: true });
+}
+
 async function check(
   call: ComingCall,
   event: HookEvent,
   installedFor: ClientName,
   { dir, isOfStage, onHold, onFault }: GuardOptions,
 ): Promise<HookReply> {
-  const by = process.env.WAYPOST_AGENT || event.client;
   let cwd = resolve(folderOf(event));
   // The agent may have removed the folder that it stands in.
   while (!existsSync(cwd)) cwd = dirname(cwd);
-  const workspace = openWorkspace({ dir, cwd, by, startSender, despiteBadSettings: true });
-  if (!isOfStage && isForAnother(workspace.root, event, installedFor)) return {};
-  const { guards, problems, folders } = guardsInForce(workspace);
+  const place = glanceAt({ dir, cwd }) ?? (await open(event, dir, cwd));
+  if (!isOfStage && isForAnother(place.root, event, installedFor)) return {};
+  const { guards, problems, folders } = await guardsInForce(place);
   if (guards.length > 0) onHold((error) => writeReply(event, cannotAsk(error)));
   const { guardsMet } = guards.length > 0 ? await import('@/lib/domain/guards/match') : {};
-  const met = guardsMet?.(guards, forGuards(call, folders), workspace.home) ?? [];
+  const met = guardsMet?.(guards, forGuards(call, folders), place.home) ?? [];
+  if (met.length + problems.length === 0) return {};
+  const workspace = await open(event, dir, cwd);
   let reply: HookReply = {};
   if (met.length > 0) {
     const { hold } = await import('./hold');
     reply = await hold(workspace, { call, event, guards: met, isOfStage, installedFor, onFault });
   }
-  const warning = await untold(workspace, event, problems).catch(onFault);
+  const warning = problems[0] && (await untold(workspace, event, problems).catch(onFault));
   return joinReplies({ message: warning }, reply);
 }
 

@@ -6,10 +6,10 @@ import { readTextFile } from '../../system/text';
 import { writeFileAtomic } from '../../system/write';
 import { sha256 } from '../journal/blobs';
 import { findGit } from '../workspace/git';
+import type { Glance } from '../workspace/glance';
 import { pageUrl } from '../workspace/link';
 import { locate, SETTINGS_FILE } from '../workspace/locate';
-import type { Workspace } from '../workspace/workspace';
-import { readGuardList, type GuardList } from './guard-list';
+import type { GuardList } from './guard-list';
 
 export interface GuardInForce extends Guard {
   /** Its settings file, from the workspace, or its project's address. */
@@ -27,10 +27,10 @@ export interface GuardsInForce {
 /** A second copy of the project's guards, for when the link to it cannot be read. */
 const LAST_PROJECT = 'the last project';
 
-const keptFile = ({ homeDataDir }: Workspace, source: string): string =>
+const keptFile = ({ homeDataDir }: Glance, source: string): string =>
   join(homeDataDir, 'guards', `${sha256(source).slice(0, 32)}.json`);
 
-function kept(workspace: Workspace, source: string): Guard[] | undefined {
+function kept(workspace: Glance, source: string): Guard[] | undefined {
   try {
     return JSON.parse(readTextFile(keptFile(workspace, source)) ?? '') as Guard[];
   } catch {
@@ -38,19 +38,19 @@ function kept(workspace: Workspace, source: string): Guard[] | undefined {
   }
 }
 
-function keep(workspace: Workspace, source: string, guards: readonly Guard[]): void {
+function keep(workspace: Glance, source: string, guards: readonly Guard[]): void {
   const text = JSON.stringify(guards);
   if (workspace.isSpooling || JSON.stringify(kept(workspace, source)) === text) return;
   writeFileAtomic(keptFile(workspace, source), text, { durable: true });
 }
 
-export function keepProjectGuards(workspace: Workspace, guards: readonly Guard[] = []): void {
+export function keepProjectGuards(workspace: Glance, guards: readonly Guard[] = []): void {
   if (!workspace.link) return;
   for (const source of [pageUrl(workspace.link), LAST_PROJECT]) keep(workspace, source, guards);
 }
 
 /** False until a linked workspace has heard from its server which guards the project has. */
-export function knowsProjectGuards(workspace: Workspace): boolean {
+export function knowsProjectGuards(workspace: Glance): boolean {
   return !workspace.link || kept(workspace, pageUrl(workspace.link)) !== undefined;
 }
 
@@ -68,16 +68,30 @@ function foldersOf(root: string): string[] {
   return [...folders, ...folders.map((folder) => join(anchor, relative(git.top, folder)))];
 }
 
-function listIn(workspace: Workspace, file: string): GuardList {
+/** Whether a file's guards are exactly those that were checked before, which saves checking them. */
+function holdsJust(text: string, guards: readonly Guard[]): boolean {
+  try {
+    const hasOneList = text.match(/"guards?"/gi)?.length === 1;
+    return hasOneList && JSON.stringify(JSON.parse(text).guards) === JSON.stringify(guards);
+  } catch {
+    return false;
+  }
+}
+
+async function listIn(workspace: Glance, file: string): Promise<GuardList> {
   const name = relative(workspace.root, file);
+  const before = kept(workspace, file) ?? [];
   let list: GuardList;
   try {
     const text = readTextFile(file);
-    list = text === undefined ? { guards: [] } : readGuardList(text, name);
+    if (text && holdsJust(text, before)) return { guards: before };
+    list =
+      text === undefined
+        ? { guards: [] }
+        : (await import('./guard-list')).readGuardList(text, name);
   } catch (error) {
     list = { guards: [], problem: `${name}: ${messageOf(error)}` };
   }
-  const before = kept(workspace, file) ?? [];
   if (list.problem) {
     const all = [...before, ...list.guards].map((guard) => [JSON.stringify(guard), guard] as const);
     return { ...list, guards: [...new Map(all).values()] };
@@ -90,7 +104,7 @@ function listIn(workspace: Workspace, file: string): GuardList {
   return list;
 }
 
-export function guardsInForce(workspace: Workspace): GuardsInForce {
+export async function guardsInForce(workspace: Glance): Promise<GuardsInForce> {
   const { root } = workspace;
   const found: GuardsInForce = { guards: [], problems: [], folders: foldersOf(root) };
   const add = (guards: Guard[], from: string): void =>
@@ -103,7 +117,7 @@ export function guardsInForce(workspace: Workspace): GuardsInForce {
     found.problems.push(messageOf(error));
   }
   for (const file of found.folders.map((folder) => join(folder, SETTINGS_FILE))) {
-    const { guards, problem } = listIn(workspace, file);
+    const { guards, problem } = await listIn(workspace, file);
     add(guards, relative(root, file));
     if (problem) found.problems.push(problem);
   }
