@@ -12,6 +12,7 @@ import type { Run } from '@/lib/domain/model';
 import { hasWorker, isListening } from '@/lib/domain/presence';
 import { isOpen } from '@/lib/domain/run-state';
 import { unapprovedStages } from '@/lib/server/features/queries/runs';
+import { listed } from '@/lib/domain/text';
 import { runHref } from './links';
 import type { RunView } from './run-view';
 import { StoppedRun } from './stopped/stopped-run';
@@ -66,7 +67,7 @@ export function StandstillNotice({ view }: { view: RunView }): ReactNode {
 export function UnapprovedNotice({ view }: { view: RunView }): ReactNode {
   const stages = unapprovedStages(view);
   if (stages.length === 0) return null;
-  const names = new Intl.ListFormat('en').format(stages.map((name) => `“${name}”`));
+  const names = listed(stages.map((name) => `“${name}”`));
   return (
     <Notice tone="warning" title={`The run went on after ${names} with no approval on this server`}>
       Its plan asks for one there. Treat that work as unreviewed.

@@ -2,7 +2,7 @@ import { isAsk } from './asks';
 import { lastOfEach } from './collections';
 import { nameOf, presentDriver } from './identity';
 import type { Approval, ApprovalRule, Choice, Role, Run } from './model';
-import { plural } from './text';
+import { listed, plural } from './text';
 
 const DEFAULT_RULE: ApprovalRule = {
   stage: '*',
@@ -166,7 +166,7 @@ export function approversOf({ votes, decision }: Pick<Approval, 'votes' | 'decis
 export function decidersOf(approval: Pick<Approval, 'votes' | 'decision'>): string {
   const { decision } = approval;
   const answers = decision && decision.choice !== 'approve' ? [decision] : approversOf(approval);
-  return new Intl.ListFormat('en').format(answers.map(({ by }) => nameOf(by)));
+  return listed(answers.map(({ by }) => nameOf(by)));
 }
 
 /** Whether people approved files, signed in. A bypass, a pause of `--interactive` and a terminal's yes are no review. */

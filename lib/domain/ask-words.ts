@@ -8,10 +8,9 @@ import {
   type Vote,
 } from './approval-rules';
 import type { Approval, ApprovalRule, Role, Run } from './model';
+import { listed } from './text';
 
 type Asked = Omit<Approval, 'stream' | 'seq'>;
-
-const listed = (names: readonly string[]): string => new Intl.ListFormat('en').format(names);
 
 /** "the guard force-push". */
 export function guardWords({ guards = [] }: Pick<Approval, 'guards'>): string {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { forEditing, withLineEndsOf } from './diff/line-ends';
+import { forEditing, afterEditing } from './diff/line-ends';
 import { whyNotEditable } from './edits';
 
 const mayEdit = (path: string, artifacts = [path, '**']) =>
@@ -36,8 +36,8 @@ test('saving gives exactly what was typed, and a text left alone keeps every byt
   const file = fc.tuple(fc.constantFrom('', '\uFEFF'), textOf('\n', '\r\n'));
   const holds = fc.property(file, textOf('\n'), (parts, typed) => {
     const original = parts.join('');
-    expect(withLineEndsOf(original, forEditing(original))).toBe(original);
-    expect(forEditing(withLineEndsOf(original, typed))).toBe(typed);
+    expect(afterEditing(original, forEditing(original))).toBe(original);
+    expect(forEditing(afterEditing(original, typed))).toBe(typed);
   });
   fc.assert(holds, { seed: 2026, numRuns: 300 });
 });

@@ -29,3 +29,8 @@ export function plural(count: number, noun: string, nouns = `${noun}s`): string 
 export function shellWord(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
+
+/** "a, b, and c". */
+export function listed(items: readonly string[]): string {
+  return new Intl.ListFormat('en').format(items);
+}

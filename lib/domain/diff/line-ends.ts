@@ -11,7 +11,7 @@ export function forEditing(text: string): string {
 }
 
 /** Lines that were left alone keep their bytes. The others end as most of the file's lines do. */
-export function withLineEndsOf(original: string, typed: string): string {
+export function afterEditing(original: string, typed: string): string {
   const mark = original.startsWith(BOM) ? BOM : '';
   const before = linesOf(original.slice(mark.length));
   const ends = original.match(END) ?? [];

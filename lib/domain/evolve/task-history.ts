@@ -4,7 +4,7 @@ import { creditOf, nameOf } from '../identity';
 import type { Comment, Credit, Handoff, Run, Task, WaypostEvent } from '../model';
 import { MemoryLedger } from '../model/ledger';
 import { inOrder, placeOfRecord, type Place } from '../order';
-import { oneLine } from '../text';
+import { listed, oneLine } from '../text';
 
 export interface TaskChange {
   id: string;
@@ -35,7 +35,7 @@ function tellEdit(before: Task, after: Task): Told | undefined {
   if (parts.length === 0) return undefined;
   return {
     kind: hasMoved ? 'status' : 'edit',
-    words: new Intl.ListFormat('en').format(parts),
+    words: listed(parts),
     earlierBody: (isRewritten && before.body) || undefined,
   };
 }

@@ -1,5 +1,6 @@
 // The programs that run another. No table of their flags is kept: a word after a flag may be its
 // value or the program, and both are tried, which can only guard too much.
+import { shellWord } from '../text';
 import { UNKNOWN } from './words';
 
 /** A command as its words, or a line that a shell will read. */
@@ -55,7 +56,7 @@ function inShell(args: string[], input: string[]): Inner[] {
   if (flag < 0) return [...wordsFrom(args, 0), ...input.map((line) => ({ line }))];
   const rest = args.slice(flag + 1);
   return starts(rest, 0, 'line').map((at) => {
-    const parameters = rest.slice(at + 2).map((arg) => `'${arg.replaceAll("'", `'\\''`)}'`);
+    const parameters = rest.slice(at + 2).map(shellWord);
     return { line: `set -- ${parameters.join(' ')}\n${rest[at]}` };
   });
 }

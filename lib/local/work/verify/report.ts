@@ -2,7 +2,7 @@
 import { markdownWords as words, tableSection } from '@/lib/domain/markdown-text';
 import { addCosts, describeCost, hasCost } from '@/lib/domain/prices';
 import { shortId } from '@/lib/domain/references';
-import { plural, shellWord } from '@/lib/domain/text';
+import { listed, plural, shellWord } from '@/lib/domain/text';
 import { passes, type FileState } from '@/lib/domain/verify/states';
 import type { EvidenceRun } from '@/lib/protocol/evidence';
 import type { CheckedFile, Verification } from './verify';
@@ -100,7 +100,7 @@ export function verdictOf({ files }: Report): string {
 }
 
 export function detailOf({ reason, approvedBy, byHash }: FileReport): string {
-  const by = `by ${new Intl.ListFormat('en').format(approvedBy)}`;
+  const by = `by ${listed(approvedBy)}`;
   return reason ?? (byHash ? `${by}, by its hash: nobody could read it` : by);
 }
 

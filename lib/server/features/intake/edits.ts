@@ -1,7 +1,7 @@
 // A reviewer's correction of a document, which only one of two can make to the same version.
 import { alreadyDecided } from '@/lib/domain/decide-approval';
 import type { Principal } from '@/lib/domain/verdict';
-import { forEditing, withLineEndsOf } from '@/lib/domain/diff/line-ends';
+import { forEditing, afterEditing } from '@/lib/domain/diff/line-ends';
 import { whyNotEditable, whyNotEditor } from '@/lib/domain/edits';
 import { formatBytes } from '@/lib/domain/format';
 import type { Artifact, Refusal } from '@/lib/domain/model';
@@ -102,7 +102,7 @@ export async function editArtifact(
   if ('ok' in base) return base;
   const original = await exactText(project.id, base);
   if (typeof original !== 'string') return original;
-  const text = withLineEndsOf(original, edit.text);
+  const text = afterEditing(original, edit.text);
   if (text === original) return { ok: true, artifactId: base.id };
   const unfit = whyUnfit(text);
   if (unfit) return unfit;
