@@ -16,6 +16,7 @@ test.each([
 
 test('sign-in returns to a page of its own, with its filters', () => {
   expect(localPath('/shop/runs?status=failed#top')).toBe('/shop/runs?status=failed#top');
+  expect(localPath('/shop/runs?status=failed&_rsc=2N-1W')).toBe('/shop/runs?status=failed');
 });
 
 test('behind a TLS proxy only the public address is the same origin', () => {

@@ -33,6 +33,8 @@ export function localPath(path: string | null | undefined): string {
   if (!path?.startsWith('/') || !URL.canParse(path, base)) return '/';
   const url = new URL(path, base);
   if (url.origin !== base || url.pathname.startsWith('//')) return '/';
+  // Next adds this when an open page refreshes itself.
+  if (url.searchParams.has('_rsc')) url.searchParams.delete('_rsc');
   return url.pathname + url.search + url.hash;
 }
 
