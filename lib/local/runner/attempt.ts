@@ -173,10 +173,11 @@ export async function attemptStage(
   const [attemptId, number] = [randomUUID(), stage.attempts + 1];
 
   const artifacts = new ArtifactCollector(run, planned);
-  const feedback = feedbackFor(run, stage) || feedbackOfFailure(workspace, stage);
+  const setback = setbackOf(workspace, stage);
+  const feedback = feedbackFor(run, stage) || feedbackOfFailure(workspace, stage, setback);
   const remarks = remarksForAttempt(run, record, { planned, stage });
   notePrompted(workspace, run.id, remarks);
-  const parts = {
+  const parts = isPrompt(planned) && {
     run: { ...record, plan },
     planned,
     stage,
@@ -187,11 +188,12 @@ export async function attemptStage(
     ),
     remarks,
     failed: lastFailure(run, stage),
-    setback: setbackOf(workspace, stage),
+    setback,
   };
-  const input = planned.run ?? buildPrompt(workspace.journal, parts);
+  const input = parts ? buildPrompt(workspace.journal, parts) : (planned.run ?? '');
   const session = provider && (await sessionToContinue(run, record, stage));
-  const resume = session ? { session, prompt: buildFollowUp(workspace.journal, parts) } : undefined;
+  const resume =
+    parts && session ? { session, prompt: buildFollowUp(workspace.journal, parts) } : undefined;
   const started = {
     stage: stage.name,
     reason,

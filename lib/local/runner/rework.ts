@@ -28,9 +28,8 @@ export function setbackOf(workspace: Workspace, { reworkFor }: Stage): Setback |
 }
 
 /** `WAYPOST_FEEDBACK` after a failure: what a person said of it, its error, and its output. */
-export function feedbackOfFailure(workspace: Workspace, stage: Stage): string {
+export function feedbackOfFailure(workspace: Workspace, stage: Stage, setback?: Setback): string {
   const comment = workspace.journal.get('comment', stage.reworkFor?.commentId ?? '');
-  const setback = setbackOf(workspace, stage);
   const error =
     setback && `Stage "${setback.attempt.stage}" failed. ${setback.attempt.error ?? ''}`;
   return [comment?.body, error?.trim(), setback?.output].filter(Boolean).join('\n');
