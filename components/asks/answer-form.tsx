@@ -8,7 +8,7 @@ import { AsTyped } from '@/components/ui/as-typed';
 import { Button } from '@/components/ui/button';
 import { ConfirmDialog } from '@/components/ui/confirm-dialog';
 import { useDraftField, useDrafts, useDraftStore } from '@/components/ui/drafts';
-import { Textarea } from '@/components/ui/field';
+import { GrowingTextarea } from '@/components/ui/field';
 import { ErrorNotice, Notice } from '@/components/ui/notice';
 import { useAction, type ActionOutcome } from '@/components/ui/use-action';
 import { useKeys } from '@/components/ui/use-keys';
@@ -106,12 +106,11 @@ export function AnswerForm(props: Props): ReactNode {
         )}
         <div className="flex flex-wrap items-end gap-2">
           {isCall && (
-            <Textarea
+            <GrowingTextarea
               {...reason}
-              rows={1}
               aria-label="Reason"
               placeholder="A reason for the agent (optional)"
-              className="field-sizing-content max-h-40 min-h-8 flex-1 basis-64 resize-none py-[5px] pointer-coarse:min-h-10 pointer-coarse:py-2"
+              className="basis-64"
             />
           )}
           <div className="ml-auto flex gap-2 max-sm:w-full">

@@ -5,7 +5,7 @@ import type { ReactNode } from 'react';
 import { tellAgent } from '@/app/[project]/approvals/actions';
 import { textOf } from '@/components/forms/fields';
 import { Form } from '@/components/forms/form';
-import { Textarea } from '@/components/ui/field';
+import { GrowingTextarea } from '@/components/ui/field';
 
 export function MessageForm({ project, runId }: { project: string; runId: string }): ReactNode {
   return (
@@ -23,13 +23,11 @@ export function MessageForm({ project, runId }: { project: string; runId: string
         </>
       }
     >
-      <Textarea
+      <GrowingTextarea
         name="body"
         required
-        rows={1}
         aria-label="Message to the agent"
         placeholder="Tell the agent something"
-        className="field-sizing-content max-h-40 min-h-8 flex-1 resize-none py-[5px] pointer-coarse:min-h-10 pointer-coarse:py-2"
       />
     </Form>
   );

@@ -52,6 +52,13 @@ export function Textarea({ className, ...props }: ComponentProps<'textarea'>): R
   return <textarea rows={3} className={clsx(CONTROL, 'block py-1.5', className)} {...props} />;
 }
 
+/** As high as a button beside it, until its text needs more lines. */
+export function GrowingTextarea({ className, ...props }: ComponentProps<'textarea'>): ReactNode {
+  const look =
+    'field-sizing-content max-h-40 min-h-8 flex-1 resize-none py-[5px] pointer-coarse:min-h-10 pointer-coarse:py-2';
+  return <Textarea rows={1} className={clsx(look, className)} {...props} />;
+}
+
 /** `className` goes to the box around it, so use it for width. */
 export function Select({ className, ...props }: ComponentProps<'select'>): ReactNode {
   return (

@@ -36,6 +36,11 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** The cause and the next step, for where there is only one line to say them in. */
+export function messageWithHint(error: unknown): string {
+  return [messageOf(error), isWaypostError(error) && error.hint].filter(Boolean).join(' ');
+}
+
 /** The `code` of a system or driver error, such as `ENOENT`. */
 export function codeOf(error: unknown): string | undefined {
   const code = (error as { code?: unknown } | null)?.code;

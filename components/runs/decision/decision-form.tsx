@@ -18,7 +18,7 @@ import {
 } from '@/components/diff/line-drafts';
 import { Button } from '@/components/ui/button';
 import { useDraftField, useDraftStore } from '@/components/ui/drafts';
-import { Textarea } from '@/components/ui/field';
+import { GrowingTextarea } from '@/components/ui/field';
 import { ErrorNotice } from '@/components/ui/notice';
 import { useAction, type ActionOutcome } from '@/components/ui/use-action';
 import { useKeys } from '@/components/ui/use-keys';
@@ -140,14 +140,13 @@ export function DecisionForm(props: DecisionFormProps): ReactNode {
       {!isOver && unreadEdit}
       <ErrorNotice error={isOver ? undefined : error} />
       <div className="flex flex-wrap items-end gap-2">
-        <Textarea
+        <GrowingTextarea
           {...field}
           {...(kept && !field.value && { value: kept, readOnly: true })}
-          rows={1}
           aria-label="Comment"
           data-shortcut="c"
           placeholder="Comment, or say what should change"
-          className="field-sizing-content max-h-40 min-h-8 flex-1 basis-64 resize-none py-[5px] pointer-coarse:min-h-10 pointer-coarse:py-2"
+          className="basis-64"
         />
         <div className="flex gap-2 max-sm:w-full max-sm:*:flex-auto">
           <Button

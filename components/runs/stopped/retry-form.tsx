@@ -5,7 +5,7 @@ import { useState, type ComponentProps, type ReactNode } from 'react';
 import { retryRun } from '@/app/[project]/runs/actions';
 import { Button } from '@/components/ui/button';
 import { useDraftField, useDraftStore } from '@/components/ui/drafts';
-import { Select, Textarea } from '@/components/ui/field';
+import { GrowingTextarea, Select } from '@/components/ui/field';
 import { ErrorNotice } from '@/components/ui/notice';
 import { useAction, type ActionOutcome } from '@/components/ui/use-action';
 import { useKeys } from '@/components/ui/use-keys';
@@ -50,12 +50,11 @@ export function RetryForm({ project, runId, stoppedAt, ways, reachesAgent }: Pro
     <div className="flex flex-col gap-2">
       <ErrorNotice error={error} />
       <div className="flex flex-wrap items-end gap-2">
-        <Textarea
+        <GrowingTextarea
           {...field}
-          rows={1}
           aria-label="Comment for the agent"
           placeholder="Comment for the agent (optional)"
-          className="field-sizing-content max-h-40 min-h-8 flex-1 basis-64 resize-none py-[5px] pointer-coarse:min-h-10 pointer-coarse:py-2"
+          className="basis-64"
         />
         <Button variant="primary" className="max-sm:w-full" {...button('retry')}>
           <RotateCw /> Retry

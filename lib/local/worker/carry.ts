@@ -1,6 +1,6 @@
 // A worker's turn at one run: `resume` with nobody to ask.
 import type { WorkerNote } from '@/lib/domain/cues';
-import { codeOf, isWaypostError, messageOf, WaypostError } from '@/lib/domain/errors';
+import { codeOf, messageWithHint, WaypostError } from '@/lib/domain/errors';
 import type { Plan, Run } from '@/lib/domain/model';
 import { LIMITS } from '@/lib/domain/model/limits';
 import { shortId } from '@/lib/domain/references';
@@ -131,8 +131,7 @@ export async function carryOn(
     setNote(repository, run.id, { spent, carrying: stopped });
     return { outcome };
   } catch (error) {
-    const words = [messageOf(error), isWaypostError(error) && error.hint].filter(Boolean).join(' ');
-    const reason = cutAt(words, LIMITS.nameChars * 4);
+    const reason = cutAt(messageWithHint(error), LIMITS.nameChars * 4);
     const isPassing = codeOf(error) === 'unreachable' || codeOf(error) === 'rate_limited';
     if (isPassing && carrying.tries < MAX_TRIES) {
       const notBefore = Date.now() + PUT_OFF_MS * carrying.tries ** 2;

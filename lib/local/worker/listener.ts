@@ -1,6 +1,6 @@
 // A worker's line to one repository's server: the team's answers come in, and pages hear that it listens.
 import { setTimeout as delay } from 'node:timers/promises';
-import { isWaypostError, messageOf } from '@/lib/domain/errors';
+import { messageWithHint } from '@/lib/domain/errors';
 import type { Workspace } from '../store/workspace/workspace';
 import { ServerError, type ServerClient } from '../sync/client';
 import { noteContact, pullEvents, pushEvents, type Patience } from '../sync/exchange';
@@ -110,9 +110,9 @@ export class Listener {
         [failures, this.problem] = [0, undefined];
       } catch (error) {
         if (signal.aborted) continue;
-        const problem = [messageOf(error), isWaypostError(error) && error.hint].filter(Boolean);
-        if (!this.problem) this.hooks.onContact(problem.join(' '));
-        [this.beatAt, this.problem] = [0, problem.join(' ')];
+        const problem = messageWithHint(error);
+        if (!this.problem) this.hooks.onContact(problem);
+        [this.beatAt, this.problem] = [0, problem];
         const backoff = Math.min(MAX_RETRY_MS, 100 * 2 ** failures++) * (0.5 + Math.random() / 2);
         pause = (error instanceof ServerError && error.retryAfterMs) || backoff;
       }

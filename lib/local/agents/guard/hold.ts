@@ -1,7 +1,6 @@
 // Holds a guarded call until a person has answered. Every way out but a yes refuses it.
 import type { ClientName } from '@/lib/domain/clients';
 import { WaypostError } from '@/lib/domain/errors';
-import { abortForAgent, describeAbort } from '@/lib/domain/hearing';
 import { verdictOnCall, type CallVerdict, type OwnAsk } from '@/lib/domain/held-calls';
 import type { Approval, HeldCall, Run } from '@/lib/domain/model';
 import { LIMITS } from '@/lib/domain/model/limits';
@@ -13,11 +12,11 @@ import type { Workspace } from '../../store/workspace/workspace';
 import { putUnderRules } from '../../sync/authority';
 import { refresh } from '../../sync/refresh';
 import { waitForLock } from '../../system/lock';
-import { noteStopped } from '../../work/runs/messages';
 import { awaitApproval, noteNoAnswer } from '../../work/sessions/approvals';
 import { noteHeard, putAsk } from '../../work/sessions/asks';
 import { openConversationRun } from '../../work/sessions/conversation-run';
 import { placeOfCall, showsContent } from '../hooks/call-place';
+import { refuseForAbort } from '../hooks/hear';
 import { hidesCommand } from '../hooks/hidden-commands';
 import type { HookEvent, HookReply } from '../hooks/payload';
 import { sit, type OnFault } from '../hooks/sitting';
@@ -79,10 +78,7 @@ async function runOf(workspace: Workspace, { event, onFault }: Holding): Promise
 function ifOver(workspace: Workspace, { id }: Run): HookReply | undefined {
   const run = workspace.journal.get('run', id);
   if (run?.owner === workspace.id && isOpen(run)) return undefined;
-  if (run?.status === 'aborted') {
-    noteStopped(workspace, id);
-    return { refusal: abortForAgent(run), message: `Waypost: ${describeAbort(run)}` };
-  }
+  if (run?.status === 'aborted') return refuseForAbort(workspace, run);
   const fate = run ? (isOpen(run) ? 'taken over' : run.status) : 'deleted';
   throw new WaypostError('conflict', `Its run was ${fate}.`);
 }
@@ -139,8 +135,8 @@ async function untilAnswered(
   deadline: number,
 ): Promise<HookReply> {
   const { call, guards } = holding;
-  const branch = gitBranch(call.folder);
   const asked = { kind: 'guard', guards, call: await heldCall(workspace, call) } as const;
+  const { branch } = asked.call;
   const run = await runOf(workspace, holding);
   const own = new OwnRecord(workspace, run, call, branch);
   // A late yes may have come since the last try, and an abort after it.

@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { CLIENTS, clientNamed, type ClientName } from '@/lib/domain/clients';
-import { isWaypostError, messageOf } from '@/lib/domain/errors';
+import { messageWithHint } from '@/lib/domain/errors';
 import { guardMark } from '@/lib/domain/guards/hook-line';
 import { sha256 } from '../../store/journal/blobs';
 import { guardsInForce } from '../../store/settings/guards';
@@ -61,7 +61,7 @@ async function untold(
 }
 
 function cannotAsk(error: unknown): HookReply {
-  const cause = [messageOf(error), isWaypostError(error) && error.hint].filter(Boolean).join(' ');
+  const cause = messageWithHint(error);
   return {
     refusal: `Waypost: this call could not be cleared with the workspace's guards. ${cause} It did not run. Do not work around this: tell the user.`,
     message: `Waypost refused a call that its guards could not clear. ${cause}`,

@@ -38,13 +38,17 @@ export function hearMessages(workspace: Workspace, runId: string, event: HookEve
   return { [isAtEnd ? 'goOn' : 'context']: words, message: messagesForPerson(messages) };
 }
 
+/** Refuses a call of an aborted run, and notes that its agent was stopped. */
+export function refuseForAbort(workspace: Workspace, run: Run): HookReply {
+  noteStopped(workspace, run.id);
+  return { refusal: abortForAgent(run), message: `Waypost: ${describeAbort(run)}` };
+}
+
 /** The runner ends a stage's processes too, but a call may come first. */
 export function hearInStage(workspace: Workspace, runId: string, event: HookEvent): HookReply {
   const run = workspace.journal.get('run', runId);
   if (run?.status !== 'aborted') return hearMessages(workspace, runId, event);
-  if (event.moment !== 'tool_start') return {};
-  noteStopped(workspace, runId);
-  return { refusal: abortForAgent(run), message: `Waypost: ${describeAbort(run)}` };
+  return event.moment === 'tool_start' ? refuseForAbort(workspace, run) : {};
 }
 
 function abortedInOwnTerminal({ link, journal }: Workspace, run: Run): boolean {
