@@ -5,7 +5,7 @@ import { hydrated } from '../e2e/support/pages';
 import { Pipeline } from '../test/runner/pipeline';
 import { CLI } from '../test/support/sandbox';
 import { startServer } from '../test/support/server';
-import { median, ms, percentile, QUICK, type Row } from './support/measure';
+import { p95Row, QUICK, type Row } from './support/measure';
 
 const CLICKS = QUICK ? 5 : 60;
 const TARGET_MS = 500;
@@ -50,15 +50,12 @@ export default async function approval(): Promise<Row[]> {
       times.push(began.get(n + 1)! - (await page.evaluate<number>('window.clickedAt')));
     }
     await runner.done;
-    const p95 = percentile(times, 95);
     return [
-      {
-        work: `Click on Approve to the next stage's first output, ${CLICKS} clicks on loopback`,
-        measured: `median ${ms(median(times))}`,
-        result: `p95 ${ms(p95)}`,
-        target: `p95 under ${TARGET_MS} ms`,
-        met: p95 < TARGET_MS,
-      },
+      p95Row(
+        `Click on Approve to the next stage's first output, ${CLICKS} clicks on loopback`,
+        times,
+        TARGET_MS,
+      ),
     ];
   } finally {
     await browser.close();

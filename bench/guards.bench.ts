@@ -9,7 +9,7 @@ import { hydrated } from '../e2e/support/pages';
 import { AgentSandbox } from '../test/agents/support/agent-sandbox';
 import { CLI, waitFor } from '../test/support/sandbox';
 import { startServer } from '../test/support/server';
-import { besideBareNode, median, ms, percentile, QUICK, timeProcess } from './support/measure';
+import { besideBareNode, p95Row, QUICK, timeProcess } from './support/measure';
 import type { Row } from './support/measure';
 
 const TAPS = QUICK ? 5 : 60;
@@ -65,16 +65,13 @@ export default async function guards(): Promise<Row[]> {
       times.push(at - (await page.evaluate<number>('window.tappedAt')));
     }
     if (box.hookFaults().length > 0) throw new Error('The hooks did not do their work.');
-    const p95 = percentile(times, 95);
     return [
       unguarded,
-      {
-        work: `Tap on Allow to the guarded tool's start, ${TAPS} taps on loopback`,
-        measured: `median ${ms(median(times))}`,
-        result: `p95 ${ms(p95)}`,
-        target: `p95 under ${TARGET_MS} ms`,
-        met: p95 < TARGET_MS,
-      },
+      p95Row(
+        `Tap on Allow to the guarded tool's start, ${TAPS} taps on loopback`,
+        times,
+        TARGET_MS,
+      ),
     ];
   } finally {
     await browser.close();

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { pausedRun } from '../test/support/events';
 import { createInstallation, jsonOf } from '../test/support/installation';
 import { onEachEngine, type Engine } from './support/history';
-import { median, ms, percentile, QUICK, type Row } from './support/measure';
+import { p95Row, QUICK, type Row } from './support/measure';
 
 const RUNNERS = 200;
 const CLICKS = QUICK ? 40 : 300;
@@ -47,16 +47,7 @@ async function measure(engine: Engine): Promise<Row[]> {
       // Without this, clicks would fall into step with the replicas' looks at the database.
       await sleep((click * 37) % 100);
     }
-    const p95 = percentile(times, 95);
-    return [
-      {
-        work: `Click to runner on the other replica, ${RUNNERS} waiting`,
-        measured: `median ${ms(median(times))}`,
-        result: `p95 ${ms(p95)}`,
-        target: 'under 500 ms',
-        met: p95 < 500,
-      },
-    ];
+    return [p95Row(`Click to runner on the other replica, ${RUNNERS} waiting`, times, 500)];
   } finally {
     await installation.remove();
   }

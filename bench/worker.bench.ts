@@ -6,7 +6,7 @@ import { CLI, waitFor } from '../test/support/sandbox';
 import { startServer } from '../test/support/server';
 import { addProject, signIn } from '../test/support/team-server';
 import { startWorker, watch } from '../test/worker/support';
-import { median, ms, percentile, QUICK, type Row } from './support/measure';
+import { p95Row, QUICK, type Row } from './support/measure';
 
 const ANSWERS = QUICK ? 5 : 60;
 const TARGET_MS = 1000;
@@ -40,14 +40,7 @@ async function measure(
   }
   await becomes(id, 'completed');
   await worker.stop();
-  const p95 = percentile(times, 95);
-  return {
-    work: `${work} to a worker's next stage, ${ANSWERS} answers`,
-    measured: `median ${ms(median(times))}`,
-    result: `p95 ${ms(p95)}`,
-    target: `p95 under ${TARGET_MS} ms`,
-    met: p95 < TARGET_MS,
-  };
+  return p95Row(`${work} to a worker's next stage, ${ANSWERS} answers`, times, TARGET_MS);
 }
 
 export default async function worker(): Promise<Row[]> {

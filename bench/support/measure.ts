@@ -27,6 +27,17 @@ export const median = (values: number[]) => percentile(values, 50);
 
 export const ms = (value: number) => `${value < 10 ? value.toFixed(1) : Math.round(value)} ms`;
 
+export function p95Row(work: string, times: number[], targetMs: number): Row {
+  const p95 = percentile(times, 95);
+  return {
+    work,
+    measured: `median ${ms(median(times))}`,
+    result: `p95 ${ms(p95)}`,
+    target: `p95 under ${targetMs} ms`,
+    met: p95 < targetMs,
+  };
+}
+
 /** The wall time of one whole process, which must succeed. */
 export function timeProcess(
   command: string,

@@ -39,6 +39,14 @@ export function useServer() {
     await closeDatabase();
     await server.stop();
   });
+  return {
+    get url() {
+      return server.url;
+    },
+    get port() {
+      return server.port;
+    },
+  };
 }
 
 export async function strictTeam() {

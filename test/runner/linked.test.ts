@@ -1,25 +1,15 @@
 // Runners against the built server. A reviewer's decisions go through the same function as the page's.
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { runDecision } from '@/lib/server/features/intake/decisions';
 import { recordFacts } from '@/lib/server/features/intake/facts';
-import { closeDatabase } from '@/lib/server/store/db';
+import { useServer } from '../promise/team';
 import { personIn } from '../support/project';
 import { startProxy } from '../support/proxy';
 import { waitFor } from '../support/sandbox';
-import { startServer, type TestServer } from '../support/server';
 import { newProject, type TestProject } from '../support/team';
 import { HOLD, isAlive, mark, Pipeline } from './pipeline';
 
-let server: TestServer;
-beforeAll(async () => {
-  server = await startServer();
-  delete process.env.DATABASE_URL;
-  process.env.WAYPOST_DATA = server.dataDir;
-});
-afterAll(async () => {
-  await closeDatabase();
-  await server.stop();
-});
+const server = useServer();
 
 const guarded = [
   {

@@ -3,26 +3,16 @@ import { execFileSync } from 'node:child_process';
 import { createHash, randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { closeDatabase } from '@/lib/server/store/db';
+import { describe, expect, test } from 'vitest';
+import { useServer } from '../promise/team';
 import { AgentSandbox } from '../agents/support/agent-sandbox';
 import { connectMcp } from '../agents/support/mcp-client';
 import { killAtRename, stateOf } from '../snapshots/support';
 import { releasedCli } from '../support/released-cli';
 import { waitFor } from '../support/sandbox';
-import { startServer, type TestServer } from '../support/server';
 import { newProject, type TestProject } from '../support/team';
 
-let server: TestServer;
-beforeAll(async () => {
-  server = await startServer();
-  delete process.env.DATABASE_URL;
-  process.env.WAYPOST_DATA = server.dataDir;
-});
-afterAll(async () => {
-  await closeDatabase();
-  await server.stop();
-});
+const server = useServer();
 
 /** Twelve lines, of which some are replaced. */
 const text = (name: string, edits: Record<number, string> = {}) =>

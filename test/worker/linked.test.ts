@@ -1,29 +1,20 @@
 // The worker against the built server. People's decisions go through the same function as the page's.
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { hasWorker } from '@/lib/domain/presence';
 import { stoppedAt } from '@/lib/domain/retry';
 import { runDecision } from '@/lib/server/features/intake/decisions';
 import { markWorker } from '@/lib/server/features/intake/presence';
 import { findRuns } from '@/lib/server/features/queries/runs';
-import { closeDatabase, db } from '@/lib/server/store/db';
+import { db } from '@/lib/server/store/db';
+import { useServer } from '../promise/team';
 import { mark, Pipeline, PROFILE } from '../runner/pipeline';
 import { personIn } from '../support/project';
 import { startProxy } from '../support/proxy';
 import { waitFor } from '../support/sandbox';
-import { startServer, type TestServer } from '../support/server';
 import { newProject, type TestProject } from '../support/team';
 import { startWorker, watch } from './support';
 
-let server: TestServer;
-beforeAll(async () => {
-  server = await startServer();
-  delete process.env.DATABASE_URL;
-  process.env.WAYPOST_DATA = server.dataDir;
-});
-afterAll(async () => {
-  await closeDatabase();
-  await server.stop();
-});
+const server = useServer();
 
 function laptop(project: TestProject, stages: object[], url = server.url) {
   const box = new Pipeline(stages, { profile: { provider: { command: 'cat > $OUT/prompt' } } });
