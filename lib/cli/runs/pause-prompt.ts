@@ -1,5 +1,4 @@
 // The question in the terminal at a pause.
-import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { terminalMayApprove } from '@/lib/domain/approval-rules';
 import { subjectOf } from '@/lib/domain/concerns/concerns';
@@ -7,6 +6,7 @@ import { messageOf } from '@/lib/domain/errors';
 import type { Approval } from '@/lib/domain/model';
 import { readRun, type HeldRun } from '@/lib/local/runner/driven-run';
 import { historyOf } from '@/lib/local/store/journal/refusals';
+import { openInBrowser } from '@/lib/local/system/browser';
 import { answerApproval, type Answer } from '@/lib/local/work/runs/answer';
 import { runPageUrl } from '@/lib/local/work/runs/describe-run';
 import { printDiff } from '../snapshots/print-diff';
@@ -31,16 +31,6 @@ function label(offer: Offer, words: PauseWords): string {
   const [key = ''] = REPLIES[offer];
   const word = words[offer];
   return word.startsWith(key) ? `[${key}]${word.slice(1)}` : `[${key}] ${word}`;
-}
-
-function openInBrowser(context: Context, url: string): void {
-  const openers: Partial<Record<NodeJS.Platform, string>> = { darwin: 'open', win32: 'explorer' };
-  spawn(process.env.BROWSER || openers[process.platform] || 'xdg-open', [url], {
-    detached: true,
-    stdio: 'ignore',
-  })
-    .on('error', () => context.info(`No browser could be started. Open ${url}`))
-    .unref();
 }
 
 /** The snapshots to compare: the uncommitted work that the run began on, then what nobody has approved. */
@@ -98,7 +88,8 @@ async function converse(
     );
     if (offer === 'quit') return 'quit';
     try {
-      if (offer === 'open' && url) openInBrowser(context, url);
+      if (offer === 'open' && url && !(await openInBrowser(url)))
+        context.info(`No browser could be started. Open ${url}`);
       for (const range of offer === 'diff' ? ranges : []) await printDiff(workspace, range);
       if (!offer || offer === 'open' || offer === 'diff') continue;
       if (isBudget && offer === 'changes') continue;
