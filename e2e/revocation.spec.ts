@@ -1,5 +1,5 @@
 // Access ends in what is open already. The changes are made from another process, as a replica's are.
-import type { Page } from '@playwright/test';
+import type { Page, Route } from '@playwright/test';
 import { changeRole, removeMember } from '@/lib/server/features/accounts/members';
 import { updateProject } from '@/lib/server/features/accounts/projects';
 import { endOtherSessions } from '@/lib/server/features/accounts/sessions';
@@ -58,6 +58,31 @@ test('a tab whose session ends says so, and keeps only its address', async ({ pa
   expect(await page.content()).not.toContain(TITLE);
   await page.goto(`${project.url}/inbox`);
   await expect(page.getByText('Your session has ended.')).toBeVisible();
+});
+
+test('a page that meets the end of its access before its feed does keeps nothing either', async ({
+  project,
+  openAs,
+}) => {
+  await project.push(...pausedRun().events);
+  const ends = {
+    'Your session has ended.': (userId: string) => endOtherSessions(db(), userId),
+    [`You no longer have access to ${project.slug}`]: (userId: string) =>
+      removeMember({ projectId: project.id, userId }, OPERATOR),
+  };
+  for (const [words, end] of Object.entries(ends)) {
+    const person = await newPerson(project.slug, 'member');
+    const page = await openAs(person);
+    const polls: Route[] = [];
+    await page.route('**/changes/summary*', (route) => void polls.push(route));
+    await page.goto(`${project.url}/runs`);
+    await expect.poll(() => polls.length).toBe(1);
+    await end(person.id);
+    // News that left the server before the end makes the page refresh itself.
+    await polls[0]!.fulfill({ json: { cursor: 0, changed: [], more: true } });
+    await expect(page.getByText(words)).toBeVisible();
+    expect(await page.content()).not.toContain(TITLE);
+  }
 });
 
 test('a waiting runner says that its token was revoked, and carries on with a new one', async ({

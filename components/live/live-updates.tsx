@@ -6,6 +6,7 @@ import { useParams, useRouter } from 'next/navigation';
 import { useEffect, useEffectEvent, useRef, useState, useTransition, type ReactNode } from 'react';
 import type { PageChanges } from './feed';
 import { followFeed, type Connection, type Refusal } from './follow-feed';
+import { leaveFor, noteShown } from './leave';
 
 /** The least time between two renders of the page, by how much a change concerns it. */
 const GAP_MS = { concerned: 500, elsewhere: 3000, quiet: 20_000 };
@@ -47,12 +48,6 @@ function useRefresh(enabled: boolean): (gapMs: number) => void {
   return (gapMs) => setGap((current) => Math.min(current ?? gapMs, gapMs));
 }
 
-/** Loading another document is the one way to empty every cache, the router's included. */
-function leaveFor(path: string, query: Record<string, string>): void {
-  document.body.hidden = true;
-  location.replace(`${path}?${new URLSearchParams(query)}`);
-}
-
 /** How long a navigation gets to arrive. A download starts one too, and never does. */
 const LEAVING_MS = 3000;
 
@@ -84,6 +79,7 @@ export function LiveUpdates({ url, cursor, standing, projects }: LiveUpdatesProp
   const isLeaving = useIsLeaving();
   const renderedAt = useRef(0);
   useEffect(() => void (renderedAt.current = Date.now()));
+  useEffect(() => noteShown(project), [project]);
 
   const onChanges = useEffectEvent((changes: PageChanges) => {
     const { changed } = changes;

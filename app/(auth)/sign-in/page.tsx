@@ -1,6 +1,7 @@
 import { redirect } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { Form } from '@/components/forms/form';
+import { LeaveWhatWasShown } from '@/components/live/leave';
 import { AuthCard, ProviderButton } from '@/components/settings/auth-parts';
 import { KeepPlace } from '@/components/shell/keep-place';
 import { CommandLine } from '@/components/ui/command-line';
@@ -33,6 +34,7 @@ export default async function SignInPage(props: QueryProps): Promise<ReactNode> 
   }
   return (
     <AuthCard title="Sign in">
+      <LeaveWhatWasShown refusal="signed_out" />
       <KeepPlace next={next} />
       <ErrorNotice error={problem} />
       <ProviderButton query={{ next }} />
