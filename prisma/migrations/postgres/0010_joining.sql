@@ -1,0 +1,18 @@
+CREATE TABLE "DeviceCode" (
+  "secretHash" TEXT NOT NULL PRIMARY KEY,
+  "userCodeHash" TEXT NOT NULL,
+  "salt" TEXT NOT NULL,
+  "project" TEXT,
+  "machine" TEXT NOT NULL,
+  "folder" TEXT NOT NULL,
+  "address" TEXT NOT NULL,
+  "answer" TEXT,
+  "userId" TEXT REFERENCES "User" ("id") ON DELETE CASCADE,
+  "createdAt" TIMESTAMP(3) NOT NULL,
+  "polledAt" TIMESTAMP(3),
+  "expiresAt" TIMESTAMP(3) NOT NULL
+);
+CREATE UNIQUE INDEX "DeviceCode_userCodeHash_key" ON "DeviceCode" ("userCodeHash");
+
+ALTER TABLE "AgentToken" ADD COLUMN "agents" TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE "Membership" ADD COLUMN "showsChecklist" BOOLEAN NOT NULL DEFAULT false;
