@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander';
-import { codeOf, isWaypostError, messageOf, WaypostError } from '@/lib/domain/errors';
+import { codeOf, hintOf, isWaypostError, messageOf, WaypostError } from '@/lib/domain/errors';
 import type { Refusal } from '@/lib/domain/model';
 import { plainText } from '@/lib/domain/text';
 import { colours } from './colours';
@@ -7,10 +7,6 @@ import { colours } from './colours';
 export const EXIT = { done: 0, failed: 1, usage: 2, paused: 3 } as const;
 
 const SYSTEM_HINTS: [code: RegExp, hint: string][] = [
-  [
-    /^(ENOSPC|EDQUOT|SQLITE_FULL)/,
-    'The disk is full. Free some space and run the command again; what was saved before is intact.',
-  ],
   [
     /^(EACCES|EPERM|EROFS|SQLITE_(READONLY|CANTOPEN))/,
     'Check the permissions of that path, or set WAYPOST_HOME to a folder that you can write.',
@@ -29,8 +25,9 @@ export function refusalError({ code, message, hint }: Refusal): WaypostError {
 }
 
 function explain(error: unknown): { code: string; message: string; hint?: string } {
-  if (isWaypostError(error)) return { code: error.code, message: error.message, hint: error.hint };
-  const hint = SYSTEM_HINTS.find(([code]) => code.test(codeOf(error) ?? ''))?.[1];
+  if (isWaypostError(error))
+    return { code: error.code, message: error.message, hint: hintOf(error) };
+  const hint = hintOf(error) ?? SYSTEM_HINTS.find(([code]) => code.test(codeOf(error) ?? ''))?.[1];
   return {
     code: 'failed',
     message: messageOf(error),

@@ -3,7 +3,7 @@ import { pipeline, type Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { createGunzip } from 'node:zlib';
 import { extract } from 'tar-stream';
-import { codeOf, messageOf, WaypostError } from '@/lib/domain/errors';
+import { codeOf, isDiskFull, messageOf, WaypostError } from '@/lib/domain/errors';
 import type { Subject } from '@/lib/domain/model';
 import { handoffWordsSchema } from '@/lib/domain/model/collaboration-events';
 import { runEvents } from '@/lib/domain/model/run-events';
@@ -203,7 +203,8 @@ async function run(job: ImportJob, file: string): Promise<void> {
       }
     }
   } catch (error) {
-    if (error instanceof WaypostError || /^(ENOSPC|SQLITE_)/.test(codeOf(error) ?? '')) throw error;
+    if (error instanceof WaypostError || isDiskFull(error) || codeOf(error)?.startsWith('SQLITE_'))
+      throw error;
     if (!manifest) readManifest(file, '', '');
   }
   if (!isWhole)

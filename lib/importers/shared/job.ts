@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { admit } from '@/lib/domain/admit';
-import { codeOf, messageOf } from '@/lib/domain/errors';
+import { codeOf, isDiskFull, messageOf } from '@/lib/domain/errors';
 import { evolve } from '@/lib/domain/evolve';
 import type { WaypostEvent } from '@/lib/domain/model';
 import { parseEvent, type Draft } from '@/lib/domain/model/events';
@@ -150,8 +150,7 @@ export class ImportJob {
       await work();
     } catch (error) {
       // A full disk, or a choice that the person must make, is not the fault of one record.
-      if (/^(ENOSPC|EDQUOT|SQLITE_FULL|SQLITE_IOERR|ambiguous)/.test(codeOf(error) ?? ''))
-        throw error;
+      if (isDiskFull(error) || /^(SQLITE_IOERR|ambiguous)/.test(codeOf(error) ?? '')) throw error;
       const at = error instanceof DamagedRecord ? { file: error.file, line: error.line } : {};
       this.skip({ ...place, ...at }, messageOf(error));
     }

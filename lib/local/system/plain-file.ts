@@ -41,14 +41,17 @@ export function replacePlainFile(
   fs.rmSync(temporary, { force: true });
   const file = fs.openSync(temporary, 'wx');
   try {
-    if (before !== 'missing') fs.fchmodSync(file, before.mode & 0o777);
-    fs.writeFileSync(file, content);
-    fs.fsyncSync(file);
+    try {
+      if (before !== 'missing') fs.fchmodSync(file, before.mode & 0o777);
+      fs.writeFileSync(file, content);
+      fs.fsyncSync(file);
+    } finally {
+      fs.closeSync(file);
+    }
+    const isFree = mayGo() && plainFileAt(folder, path) !== 'other';
+    if (isFree) fs.renameSync(temporary, join(folder, path));
+    return isFree;
   } finally {
-    fs.closeSync(file);
+    fs.rmSync(temporary, { force: true });
   }
-  const isFree = mayGo() && plainFileAt(folder, path) !== 'other';
-  if (isFree) fs.renameSync(temporary, join(folder, path));
-  else fs.rmSync(temporary);
-  return isFree;
 }

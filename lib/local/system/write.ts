@@ -5,6 +5,7 @@ import {
   mkdirSync,
   openSync,
   renameSync,
+  rmSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -19,12 +20,17 @@ export function writeFileAtomic(
   const temporary = `${path}.${process.pid}.tmp`;
   const file = openSync(temporary, 'w', options.mode);
   try {
-    writeFileSync(file, content);
-    if (options.durable) fsyncSync(file);
-  } finally {
-    closeSync(file);
+    try {
+      writeFileSync(file, content);
+      if (options.durable) fsyncSync(file);
+    } finally {
+      closeSync(file);
+    }
+    renameSync(temporary, path);
+  } catch (error) {
+    rmSync(temporary, { force: true });
+    throw error;
   }
-  renameSync(temporary, path);
 }
 
 /** Makes a folder that git and snapshots leave out, without touching the project's own rules. */

@@ -1,7 +1,7 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import type { z } from 'zod';
-import { isWaypostError, messageOf, WaypostError } from '@/lib/domain/errors';
+import { messageWithHint, WaypostError } from '@/lib/domain/errors';
 import type { Run } from '@/lib/domain/model';
 import { cutAt, plural } from '@/lib/domain/text';
 import type { Workspace } from '@/lib/local/store/workspace/workspace';
@@ -50,8 +50,7 @@ export function tool<Input extends z.ZodObject>(name: string, definition: Defini
         const messages = extra.signal.aborted ? undefined : newMessages(call.workspace);
         return answer(text, false, messages);
       } catch (error) {
-        const hint = isWaypostError(error) ? error.hint : undefined;
-        return answer(`${messageOf(error)} ${hint ?? ''}`.trim(), true);
+        return answer(messageWithHint(error), true);
       }
     });
   };

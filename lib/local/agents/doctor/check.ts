@@ -1,6 +1,6 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { isWaypostError, messageOf } from '@/lib/domain/errors';
+import { hintOf, messageOf } from '@/lib/domain/errors';
 import type { Env } from '../../store/workspace/locate';
 
 export interface Check {
@@ -23,7 +23,7 @@ export async function check(
   try {
     return (await look()).map((finding) => ({ name, ...finding }));
   } catch (error) {
-    const hint = isWaypostError(error) ? error.hint : undefined;
+    const hint = hintOf(error);
     return [{ name, status: 'problem', message: messageOf(error), hint }];
   }
 }

@@ -1,7 +1,7 @@
 // A hook must stay silent towards the agent, so its faults go here, for `waypost doctor`.
 import { appendFileSync, mkdirSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { isWaypostError, messageOf } from '@/lib/domain/errors';
+import { hintOf, messageOf } from '@/lib/domain/errors';
 import { waypostHome, type Env } from '../../store/workspace/home';
 import { readTextFile } from '../../system/text';
 
@@ -19,7 +19,7 @@ export interface Fault {
 export const faultLog = (env: Env): string => join(waypostHome(env), 'hooks.log');
 
 export function logFault(env: Env, where: Pick<Fault, 'folder' | 'source'>, error: unknown): void {
-  const hint = isWaypostError(error) ? error.hint : undefined;
+  const hint = hintOf(error);
   const fault: Fault = { at: new Date().toISOString(), ...where, message: messageOf(error), hint };
   try {
     const file = faultLog(env);

@@ -1,5 +1,6 @@
 // The way in. An agent waits for a hook around every tool call, so this file loads next to nothing.
 import { clientNamed } from '@/lib/domain/clients';
+import { isDiskFull, messageWithHint } from '@/lib/domain/errors';
 import { isRinging } from '../../store/workspace/bell';
 import { waypostHome } from '../../store/workspace/home';
 import type { WorkspaceOptions } from '../../store/workspace/workspace';
@@ -46,7 +47,13 @@ export async function runHook(
 ): Promise<string> {
   const { env } = process;
   const where = { folder: '', source: agent };
-  const onFault = (error: unknown): undefined => void logFault(env, where, error);
+  let noRoom: HookReply | undefined;
+  const onFault = (error: unknown): undefined => {
+    logFault(env, where, error);
+    // The log is on that disk too, so the person is told each time.
+    if (isDiskFull(error))
+      noRoom = { message: `Waypost could not save this work. ${messageWithHint(error)}` };
+  };
   try {
     where.folder = process.cwd();
     const installedFor = clientNamed(agent);
@@ -56,13 +63,14 @@ export async function runHook(
     for (const event of events) {
       Object.assign(where, { folder: event.cwd, source: `${agent} ${event.name}` });
       if (env.WAYPOST_RUN_ID && !mattersInStage(event, env.WAYPOST_RUN_ID)) continue;
-      if (event.client === installedFor && (await leftAsNote(event))) continue;
+      if (event.client === installedFor && (await leftAsNote(event).catch(onFault))) continue;
       const { handle } = await import('./handle');
       const own = await handle(event, { ...options, installedFor, roots, onFault }).catch(onFault);
       // One brief is enough, but each of Cursor's folders has a run that may be told or stopped.
       const isForOne = event.moment === 'start' || event.moment === 'compact';
       reply = reply && own && !isForOne ? joinReplies(reply, own) : (reply ?? own);
     }
+    if (noRoom) reply = joinReplies(reply ?? {}, noRoom);
     return events[0] && reply ? writeReply(events[0], reply) : '';
   } catch (error) {
     onFault(error);

@@ -1,9 +1,10 @@
-import fs, { existsSync, readdirSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import fs, { closeSync, existsSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { basename, join, sep } from 'node:path';
 import { pipeline, Readable } from 'node:stream';
 import { createInflate, inflateSync } from 'node:zlib';
-import { codeOf, isWaypostError } from '@/lib/domain/errors';
-import { Pack, readAt, readChunks } from './pack';
+import { codeOf, isWaypostError, WaypostError } from '@/lib/domain/errors';
+import { CATALOGUE, Catalogue } from './catalogue';
+import { Pack, readChunks } from './pack';
 import {
   CHUNK_BYTES,
   damagedObject,
@@ -39,7 +40,13 @@ export class Objects {
   strayIndexes: string[] = [];
   /** Packs that are cut short, or in which a read failed. */
   readonly suspect = new Set<Pack>();
+  /** Packs whose indexes every lookup has to ask. */
+  readonly uncatalogued = new Set<Pack>();
+  /** Packs written here that nothing rests on yet. */
+  readonly unclaimed = new Set<Pack>();
+  private readonly cataloguePath: string;
   readonly writer: PackWriter;
+  private readonly catalogue: Catalogue;
   private readonly packFolder: string;
   private hasLoose = false;
   private readonly gitCache = {};
@@ -51,7 +58,13 @@ export class Objects {
   ) {
     this.packFolder = join(gitdir, 'objects', 'pack');
     const folders = { packs: this.packFolder, temporary: join(gitdir, 'waypost', 'tmp') };
-    this.writer = new PackWriter(folders, (path) => this.load(path));
+    this.writer = new PackWriter(folders, (path) => {
+      const isNew = !this.packs.has(basename(path));
+      const pack = this.open(path);
+      if (pack && isNew) this.unclaimed.add(pack);
+    });
+    this.cataloguePath = join(gitdir, 'waypost', CATALOGUE);
+    this.catalogue = Catalogue.read(this.cataloguePath);
     this.refresh();
   }
 
@@ -65,22 +78,42 @@ export class Objects {
     for (const name of names) {
       const [, stem, extension] = /^(pack-\w+)\.(pack|idx)$/.exec(name) ?? [];
       if (!stem || this.packs.has(stem)) continue;
-      const path = join(this.packFolder, stem);
-      if (extension === 'pack' && !this.load(path)) this.unindexed.push(path);
-      if (extension === 'idx' && !names.has(`${stem}.pack`)) this.strayIndexes.push(path);
+      const path = `${this.packFolder}${sep}${stem}`;
+      if (extension === 'idx') {
+        if (!names.has(`${stem}.pack`)) this.strayIndexes.push(path);
+      } else if (!(names.has(`${stem}.idx`) && this.trust(stem, path)) && !this.open(path)) {
+        // A writer has replaced it since the listing.
+        if (!readdirSync(this.packFolder).includes(name)) return this.refresh();
+        this.unindexed.push(path);
+      }
     }
   }
 
-  private load(path: string): boolean {
+  /** Takes a pack unread, if it is in the catalogue and has not been cut short since. */
+  private trust(name: string, path: string): boolean {
+    const bytes = this.catalogue.sizeOf(name);
+    if (!bytes || statSync(`${path}.pack`, { throwIfNoEntry: false })?.size !== bytes) return false;
+    const onDamagedIndex = (): never => {
+      // Without it, the next command reads every index, and mends this one.
+      rmSync(this.cataloguePath, { force: true });
+      const message = `The snapshot store's index ${path}.idx is damaged.`;
+      throw new WaypostError('damaged', message, 'Run the command again, which rebuilds it.');
+    };
+    this.packs.set(name, Pack.unopened(path, bytes, onDamagedIndex));
+    return true;
+  }
+
+  private open(path: string): Pack | undefined {
     try {
       const pack = Pack.open(path);
-      if (!pack) return false;
+      if (!pack) return undefined;
       this.forget(this.packs.get(basename(path)));
       this.packs.set(basename(path), pack);
-      if (!pack.isWhole()) this.suspect.add(pack);
-      return true;
+      this.uncatalogued.add(pack);
+      if (!pack.isWhole) this.suspect.add(pack);
+      return pack;
     } catch (error) {
-      if (codeOf(error) === 'ENOENT') return false;
+      if (codeOf(error) === 'ENOENT') return undefined;
       throw error;
     }
   }
@@ -88,20 +121,38 @@ export class Objects {
   forget(pack: Pack | undefined): void {
     if (!pack) return;
     this.packs.delete(basename(pack.path));
-    this.suspect.delete(pack);
+    for (const set of [this.suspect, this.uncatalogued, this.unclaimed]) set.delete(pack);
     pack.close();
   }
 
   close(): void {
-    for (const pack of this.packs.values()) this.forget(pack);
+    for (const pack of this.packs.values()) pack.close();
     this.fallback?.close();
+  }
+
+  /** Readers take no lock, so a writer may have moved the pack's objects into another. */
+  private startOver(gone: Pack, error: unknown): void {
+    if (codeOf(error) !== 'ENOENT') throw error;
+    this.forget(gone);
+    this.refresh();
   }
 
   private locate(id: string): { pack: Pack; position: number } | undefined {
     const bytes = Buffer.from(id, 'hex');
-    for (const pack of this.packs.values()) {
+    for (const pack of this.uncatalogued) {
       const position = pack.find(bytes);
       if (position !== -1) return { pack, position };
+    }
+    for (const name of this.catalogue.candidates(bytes)) {
+      const pack = this.packs.get(name);
+      if (!pack) continue;
+      try {
+        const position = pack.find(bytes);
+        if (position !== -1) return { pack, position };
+      } catch (error) {
+        this.startOver(pack, error);
+        return this.locate(id);
+      }
     }
     return undefined;
   }
@@ -119,15 +170,18 @@ export class Objects {
     if (!found) return this.fallback?.entry(id);
     const offset = found.pack.offsetAt(found.position);
     try {
-      const header = parseEntryHeader(readAt(found.pack.fd, offset, ENTRY_HEADER_BYTES));
+      const header = parseEntryHeader(found.pack.read(offset, ENTRY_HEADER_BYTES));
       const { type, size, length } = header;
       return type && { ...found, type, size, start: offset + length };
     } catch (error) {
-      throw this.damaged(id, error);
+      if (codeOf(error) !== 'ENOENT') throw this.damaged(id, error);
+      this.startOver(found.pack, error);
+      return this.entry(id);
     }
   }
 
-  private damaged(id: string, cause?: unknown): Error {
+  private damaged(id: string, cause?: unknown): unknown {
+    if (/^E[MN]FILE$/.test(codeOf(cause) ?? '')) return cause;
     const pack = this.locate(id)?.pack;
     if (pack) this.suspect.add(pack);
     return isWaypostError(cause) ? cause : damagedObject(id, cause);
@@ -169,10 +223,10 @@ export class Objects {
     }
     const { pack, position, start, size } = entry;
     const hash = objectHash('blob', size);
-    const source = Readable.from(readChunks(pack.fd, start, pack.endAt(position)), {
-      objectMode: false,
-    });
+    const fd = pack.takeHandle();
+    const chunks = readChunks(fd, start, pack.endAt(position));
     try {
+      const source = Readable.from(chunks, { objectMode: false });
       const inflated = pipeline(source, createInflate({ chunkSize: CHUNK_BYTES }), () => {});
       for await (const chunk of inflated as AsyncIterable<Buffer>) {
         hash.update(chunk);
@@ -180,6 +234,9 @@ export class Objects {
       }
     } catch (error) {
       throw this.damaged(id, error);
+    } finally {
+      chunks.return(undefined);
+      closeSync(fd);
     }
     if (hash.digest('hex') !== id) throw this.damaged(id);
   }
@@ -215,5 +272,5 @@ function inflateEntry(entry: Entry): { type: ObjectType; content: Buffer } {
   // Deflate barely grows its input. The bound spares a small read from sorting the pack's offsets.
   const length = size < 64 * 1024 ? 2 * size + 128 : pack.endAt(position) - start;
   const chunkSize = Math.min(size + 64, 2 * LARGE_BYTES);
-  return { type, content: inflateSync(readAt(pack.fd, start, length), { chunkSize }) };
+  return { type, content: inflateSync(pack.read(start, length), { chunkSize }) };
 }

@@ -72,6 +72,10 @@ export class PackWriter {
     const parts = [packHeader(this.entries.size), this.body.subarray(0, this.length)];
     const checksum = parts.reduce((hash, part) => hash.update(part), createHash('sha1')).digest();
     this.publish(this.writeTemporary([...parts, checksum]), [...this.entries.values()], checksum);
+    this.discard();
+  }
+
+  discard(): void {
     this.entries.clear();
     this.length = 0;
   }

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import {
   CHUNK_BYTES,
   FANOUT_AT,
@@ -27,49 +27,82 @@ export function* readChunks(fd: number, start: number, end: number): Generator<B
   }
 }
 
-/** One pack, read an entry at a time. It stays readable while open, even if a prune removes it. */
+/** A store may have more packs than a process may open files. The latest used is the last. */
+const handles = new Map<Pack, number>();
+const MAX_HANDLES = 12;
+
+/** Nothing comes back when it is damaged. */
+function readIndex(path: string): Buffer | undefined {
+  const index = readFileSync(`${path}.idx`);
+  const checksum = createHash('sha1').update(index.subarray(0, -ID_BYTES)).digest();
+  const valid =
+    index.subarray(0, FANOUT_AT).equals(INDEX_SIGNATURE) &&
+    checksum.equals(index.subarray(-ID_BYTES));
+  return valid ? index : undefined;
+}
+
+/** One pack, read an entry at a time. Once a writer has removed it, a read may throw `ENOENT`. */
 export class Pack {
-  readonly count: number;
-  readonly bytes: number;
+  /** Whether the file ends as its index says, which a truncated one does not. */
+  isWhole = true;
+  private loaded?: Buffer;
   private sortedOffsets?: Float64Array;
 
   private constructor(
     /** The path without `.pack` or `.idx`. */
     readonly path: string,
-    readonly fd: number,
-    private readonly index: Buffer,
-  ) {
-    this.count = index.readUInt32BE(IDS_AT - 4);
-    this.bytes = fstatSync(fd).size;
-  }
+    readonly bytes: number,
+    private readonly load: () => Buffer,
+  ) {}
 
   /** Nothing comes back when the index is damaged. */
   static open(path: string): Pack | undefined {
-    const index = readFileSync(`${path}.idx`);
-    const checksum = createHash('sha1').update(index.subarray(0, -ID_BYTES)).digest();
-    const valid =
-      index.subarray(0, FANOUT_AT).equals(INDEX_SIGNATURE) &&
-      checksum.equals(index.subarray(-ID_BYTES));
-    return valid ? new Pack(path, openSync(`${path}.pack`, 'r'), index) : undefined;
+    const index = readIndex(path);
+    if (!index) return undefined;
+    const pack = new Pack(path, statSync(`${path}.pack`).size, () => index);
+    const trailer = pack.read(Math.max(0, pack.bytes - ID_BYTES), ID_BYTES);
+    pack.isWhole = trailer.equals(index.subarray(-2 * ID_BYTES, -ID_BYTES));
+    return pack;
   }
 
-  /** Whether the file ends as its index says, which a truncated one does not. */
-  isWhole(): boolean {
-    const trailer = readAt(this.fd, Math.max(0, this.bytes - ID_BYTES), ID_BYTES);
-    return trailer.equals(this.index.subarray(-2 * ID_BYTES, -ID_BYTES));
+  /** One that is known to be whole. Its index is read at first use. */
+  static unopened(path: string, bytes: number, onDamagedIndex: () => never): Pack {
+    return new Pack(path, bytes, () => readIndex(path) ?? onDamagedIndex());
+  }
+
+  private get index(): Buffer {
+    return (this.loaded ??= this.load());
+  }
+
+  get count(): number {
+    return this.index.readUInt32BE(IDS_AT - 4);
+  }
+
+  /** An open file that the caller closes. It stays readable even if a prune removes the pack. */
+  takeHandle(): number {
+    const fd = handles.get(this) ?? openSync(`${this.path}.pack`, 'r');
+    handles.delete(this);
+    return fd;
+  }
+
+  read(position: number, length: number): Buffer {
+    const fd = this.takeHandle();
+    if (handles.size >= MAX_HANDLES) handles.keys().next().value?.close();
+    handles.set(this, fd);
+    return readAt(fd, position, length);
   }
 
   /** The object's position in the index, or -1. */
   find(id: Buffer): number {
+    const { index } = this;
     const first = id.readUInt8(0);
     const prefix = id.readUInt32BE(0);
-    let low = first === 0 ? 0 : this.index.readUInt32BE(FANOUT_AT + (first - 1) * 4);
-    let high = this.index.readUInt32BE(FANOUT_AT + first * 4);
+    let low = first === 0 ? 0 : index.readUInt32BE(FANOUT_AT + (first - 1) * 4);
+    let high = index.readUInt32BE(FANOUT_AT + first * 4);
     while (low < high) {
       const middle = (low + high) >>> 1;
       const at = IDS_AT + middle * ID_BYTES;
-      const order =
-        prefix - this.index.readUInt32BE(at) || id.compare(this.index, at, at + ID_BYTES);
+      const order = prefix - index.readUInt32BE(at) || id.compare(index, at, at + ID_BYTES);
       if (order === 0) return middle;
       if (order < 0) high = middle;
       else low = middle + 1;
@@ -81,6 +114,11 @@ export class Pack {
     return Array.from({ length: this.count }, (_, i) =>
       this.index.toString('hex', IDS_AT + i * ID_BYTES, IDS_AT + (i + 1) * ID_BYTES),
     );
+  }
+
+  /** The first four bytes of an object's id. */
+  prefixAt(position: number): number {
+    return this.index.readUInt32BE(IDS_AT + position * ID_BYTES);
   }
 
   crcAt(position: number): number {
@@ -105,10 +143,10 @@ export class Pack {
       if ((this.sortedOffsets[middle] ?? 0) <= offset) low = middle + 1;
       else high = middle;
     }
-    return this.sortedOffsets[low] ?? this.bytes - (this.isWhole() ? ID_BYTES : 0);
+    return this.sortedOffsets[low] ?? this.bytes - (this.isWhole ? ID_BYTES : 0);
   }
 
   close(): void {
-    closeSync(this.fd);
+    if (handles.has(this)) closeSync(this.takeHandle());
   }
 }

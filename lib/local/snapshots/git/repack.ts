@@ -3,12 +3,16 @@ import fs, { mkdirSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { isWaypostError } from '@/lib/domain/errors';
+import { Catalogue } from './catalogue';
 import type { Objects } from './objects';
-import { readAt, type Pack } from './pack';
+import type { Pack } from './pack';
 import { LARGE_BYTES, parseEntryHeader } from './pack-format';
 
 const SMALL_PACK_BYTES = 2 * 1024 * 1024;
 const MAX_SMALL_PACKS = 24;
+const MAX_UNCATALOGUED = 8;
+/** A repack needs about this much room, however much it frees. */
+const BATCH_BYTES = 32 * 1024 * 1024;
 
 export function damagedFolder(objects: Objects): string {
   return join(objects.gitdir, 'waypost', 'damaged');
@@ -41,7 +45,7 @@ async function copyObject(
     await objects.writer.addLarge({ size, chunks: () => objects.stream(id) });
     return;
   }
-  const entry = readAt(pack.fd, offset, Math.max(0, length));
+  const entry = pack.read(offset, Math.max(0, length));
   if (entry.length > 0 && crc32(entry) === pack.crcAt(position) && parseEntryHeader(entry).type) {
     objects.writer.addEntry(id, [entry]);
   } else {
@@ -50,14 +54,16 @@ async function copyObject(
   }
 }
 
-/** Replaces packs with new ones that hold their readable objects, or just those to `keep`. */
-export async function repack(objects: Objects, packs: Pack[], keep?: Set<string>): Promise<void> {
-  objects.writer.flush();
-  const copied = new Set<string>();
+async function replacePacks(
+  objects: Objects,
+  packs: Pack[],
+  isWanted: (id: string) => boolean,
+  copied: Set<string>,
+): Promise<void> {
   const lossy = new Set<Pack>();
   for (const pack of packs) {
     for (const [position, id] of pack.ids().entries()) {
-      if (copied.has(id) || (keep && !keep.has(id))) continue;
+      if (copied.has(id) || !isWanted(id)) continue;
       try {
         await copyObject(objects, pack, position, id);
         copied.add(id);
@@ -68,12 +74,44 @@ export async function repack(objects: Objects, packs: Pack[], keep?: Set<string>
     }
   }
   objects.writer.flush();
+  objects.unclaimed.clear();
   for (const pack of packs) {
     // A pack is named by its content, so a new one may have taken the old one's place.
     if (objects.packs.get(basename(pack.path)) !== pack) continue;
     objects.forget(pack);
     if (lossy.has(pack)) setAside(objects, pack.path);
     else removePack(pack.path);
+  }
+}
+
+/**
+ * Replaces packs with new ones that hold their readable objects, or just those to `keep`. The disk
+ * may be nearly full, so those with nothing to keep go first, and the others a few at a time.
+ */
+export async function repack(objects: Objects, packs: Pack[], keep?: Set<string>): Promise<void> {
+  objects.writer.flush();
+  const isWanted = (id: string): boolean => !keep || keep.has(id);
+  const spent = new Set(packs.filter((pack) => !pack.ids().some(isWanted)));
+  const batches = [[...spent]];
+  let bytes = Infinity;
+  for (const pack of packs.filter((one) => !spent.has(one))) {
+    if (bytes + pack.bytes > BATCH_BYTES) {
+      batches.push([]);
+      bytes = 0;
+    }
+    batches.at(-1)?.push(pack);
+    bytes += pack.bytes;
+  }
+  const copied = new Set<string>();
+  for (const batch of batches) await replacePacks(objects, batch, isWanted, copied);
+}
+
+/** Gives back the room that a write took before it failed. */
+export function dropUnclaimed(objects: Objects): void {
+  objects.writer.discard();
+  for (const pack of objects.unclaimed) {
+    objects.forget(pack);
+    removePack(pack.path);
   }
 }
 
@@ -101,4 +139,11 @@ export async function repair(objects: Objects): Promise<void> {
 export async function mergeSmallPacks(objects: Objects): Promise<void> {
   const small = [...objects.packs.values()].filter((pack) => pack.bytes < SMALL_PACK_BYTES);
   if (small.length > MAX_SMALL_PACKS) await repack(objects, small);
+}
+
+/** A new catalogue, once enough of the packs that are past merging are missing from the last. */
+export function catalogueIfDue(objects: Objects): Buffer | undefined {
+  const isSettled = (pack: Pack): boolean => pack.bytes >= SMALL_PACK_BYTES && pack.isWhole;
+  if ([...objects.uncatalogued].filter(isSettled).length <= MAX_UNCATALOGUED) return undefined;
+  return Catalogue.serialize([...objects.packs.values()].filter(isSettled));
 }

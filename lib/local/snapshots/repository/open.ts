@@ -1,15 +1,18 @@
 // The two ways into a store. Readers take no lock; writers take turns.
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { isDiskFull } from '@/lib/domain/errors';
 import { sha256 } from '../../store/journal/blobs';
 import { spoolFolder } from '../../store/workspace/spool';
 import type { Workspace } from '../../store/workspace/workspace';
 import { waitForLock } from '../../system/lock';
 import { isInside } from '../../system/paths';
 import { makeIgnoredFolder, writeFileAtomic } from '../../system/write';
-import { mergeSmallPacks, repair } from '../git/repack';
+import { catalogueIfDue, dropUnclaimed, mergeSmallPacks, repair } from '../git/repack';
+import { CATALOGUE } from '../git/catalogue';
 import { takeInStore } from './copy-in';
 import { OWN_FOLDER, placeOf, type Place } from './place';
+import { LATEST_REF } from './refs';
 import { Store } from './store';
 
 function namesIn(folder: string): string[] {
@@ -21,16 +24,15 @@ const UNCHECKED = ['Symlink', 'Blob', 'Large', 'Name', 'Parse', 'Path', 'Update'
   .map((what) => `gitmodules${what}`)
   .concat('hasDotgit');
 
-async function create({ storeDir: gitdir, root }: Place): Promise<void> {
+/** HEAD comes last: a store without it is made again. */
+function create({ storeDir: gitdir, root }: Place): void {
   if (isInside(root, gitdir)) makeIgnoredFolder(gitdir);
-  const { init } = await import('../git/isomorphic-git');
-  // It does nothing where there is a config, which a killed save may have left without a HEAD.
-  fs.rmSync(join(gitdir, 'config'), { force: true });
-  await init({ fs, gitdir, bare: true, defaultBranch: 'latest' });
+  for (const folder of ['objects/info', 'objects/pack', 'refs/heads', 'refs/tags'])
+    fs.mkdirSync(join(gitdir, folder), { recursive: true });
   const lines = UNCHECKED.map((name) => `\t${name} = ignore\n`).join('');
-  // Its own config suits a browser, and would have git check out links as files and lose modes.
   const core = '[core]\n\trepositoryformatversion = 0\n\tbare = true\n';
-  fs.writeFileSync(join(gitdir, 'config'), `${core}[fsck]\n${lines}`);
+  writeFileAtomic(join(gitdir, 'config'), `${core}[fsck]\n${lines}`);
+  writeFileAtomic(join(gitdir, 'HEAD'), `ref: ${LATEST_REF}\n`);
 }
 
 /** Every store that this repository's folders have used. Each may have its own `storageDir`. */
@@ -52,6 +54,40 @@ function spooledStores(workspace: Workspace): string[] {
   return namesIn(join(workspace.dataDir, 'spooled-snapshots'));
 }
 
+/** For work that can wait. It must not fail a save that is done, or a prune that would make room. */
+async function ifThereIsRoom(store: Store, work: () => Promise<void>): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    if (!isDiskFull(error)) throw error;
+    dropUnclaimed(store.objects);
+  }
+}
+
+async function tidy(store: Store): Promise<void> {
+  await mergeSmallPacks(store.objects);
+  const catalogue = catalogueIfDue(store.objects);
+  if (catalogue) store.writeOwnFile(CATALOGUE, catalogue);
+}
+
+async function workOn<T>(store: Store, work: (store: Store) => Promise<T>): Promise<T> {
+  await ifThereIsRoom(store, () => tidy(store));
+  const finish = async (): Promise<void> => {
+    if (store.objects.suspect.size > 0) await repair(store.objects);
+    store.flush();
+  };
+  try {
+    const result = await work(store);
+    store.objects.writer.flush();
+    store.objects.unclaimed.clear();
+    await ifThereIsRoom(store, finish);
+    return result;
+  } catch (error) {
+    if (!isDiskFull(error)) await ifThereIsRoom(store, finish);
+    throw error;
+  }
+}
+
 export async function writeStore<T>(
   workspace: Workspace,
   work: (store: Store) => Promise<T>,
@@ -60,27 +96,31 @@ export async function writeStore<T>(
   const temporary = join(place.storeDir, OWN_FOLDER);
   fs.mkdirSync(temporary, { recursive: true, mode: 0o700 });
   const lock = await waitForLock(join(place.storeDir, 'waypost', 'lock'));
+  const removeLeftovers = (): void => {
+    for (const leftover of namesIn(temporary)) fs.rmSync(leftover, { force: true });
+  };
   let store: Store | undefined;
   try {
-    for (const leftover of namesIn(temporary)) fs.rmSync(leftover, { force: true });
+    removeLeftovers();
     const parts = ['HEAD', 'refs', 'objects/pack'];
-    if (!parts.every((part) => fs.existsSync(join(place.storeDir, part)))) await create(place);
+    if (!parts.every((part) => fs.existsSync(join(place.storeDir, part)))) create(place);
     remember(workspace, place.storeDir);
     store = new Store(place);
     await repair(store.objects);
     for (const spooled of spooledStores(workspace)) {
       await takeInStore(store, spooled);
     }
-    await mergeSmallPacks(store.objects);
-    try {
-      return await work(store);
-    } finally {
-      if (store.objects.suspect.size > 0) await repair(store.objects);
-      store.flush();
-    }
+    return await workOn(store, work);
+  } catch (error) {
+    if (store && isDiskFull(error)) dropUnclaimed(store.objects);
+    throw error;
   } finally {
     store?.objects.close();
-    lock?.release();
+    try {
+      removeLeftovers();
+    } finally {
+      lock?.release();
+    }
   }
 }
 

@@ -102,7 +102,7 @@ export class Store {
     this.replace(this.ownFile(name), content, durable);
   }
 
-  /** Writes a file that speaks of objects, once those are on disk. */
+  /** Writes a cache that speaks of objects, once those are on disk. */
   afterFlush(name: string, content: () => Buffer): void {
     this.deferred.set(name, content);
   }
@@ -120,6 +120,7 @@ export class Store {
     if (durable) syncToDisk(temporary);
     fs.mkdirSync(dirname(path), { recursive: true });
     fs.renameSync(temporary, path);
+    this.objects.unclaimed.clear();
     if (durable) syncToDisk(dirname(path));
   }
 }
