@@ -1,3 +1,4 @@
+import { diffArrays } from 'diff';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { countLines, diffLines, splitLines, toHunks } from './lines';
@@ -7,15 +8,45 @@ const text = fc.array(fc.constantFrom('a\n', 'b\n', 'c\n', 'd\n', '\n'), {
   size: 'max',
 });
 
-test('the edits turn the old lines into the new ones', () => {
-  const property = fc.property(text, text, (before, after) => {
-    const result = [...before];
-    for (const { oldStart, oldEnd, newStart, newEnd } of diffLines(before, after).reverse()) {
-      result.splice(oldStart, oldEnd - oldStart, ...after.slice(newStart, newEnd));
-    }
-    expect(result).toEqual(after);
+function applied(before: string[], after: string[]): string[] {
+  let at = 0;
+  const parts = diffLines(before, after).flatMap(({ oldStart, oldEnd, newStart, newEnd }) => {
+    const kept = before.slice(at, oldStart);
+    at = oldEnd;
+    return [...kept, ...after.slice(newStart, newEnd)];
   });
-  fc.assert(property, { seed: 1 });
+  return [...parts, ...before.slice(at)];
+}
+
+const added = (before: string[], after: string[]) =>
+  countLines(diffLines(before, after)).linesAdded;
+const fewestAdded = (before: string[], after: string[]) =>
+  diffArrays(before, after).reduce((sum, part) => sum + (part.added ? part.count : 0), 0);
+
+test('the edits turn the old lines into the new ones, and no fewer would', () => {
+  const property = fc.property(text, text, (before, after) => {
+    expect(applied(before, after)).toEqual(after);
+    expect(added(before, after)).toBe(fewestAdded(before, after));
+  });
+  fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+test.each([
+  ['few kinds of line', fc.nat(3), 1.2],
+  ['rare lines', fc.nat(400), 1],
+  ['rare lines among common ones', fc.oneof(fc.nat(1), fc.nat(400)), 1.2],
+])('hundreds of edits among %s still apply, and are about the fewest', (_, line, slack) => {
+  const long = fc.array(fc.noBias(line).map(String), { minLength: 300, maxLength: 700 });
+  const property = fc.property(long, long, (before, after) => {
+    expect(applied(before, after)).toEqual(after);
+    expect(added(before, after)).toBeLessThanOrEqual(fewestAdded(before, after) * slack);
+  });
+  fc.assert(property, { seed: 1, numRuns: 8, endOnFailure: true });
+});
+
+test('a block of thousands of lines that moved leaves the rest of the file alone', () => {
+  const before = Array.from({ length: 20_000 }, (_, n) => (n % 4 ? `line ${n}\n` : '}\n'));
+  expect(added(before, [...before.slice(4000), ...before.slice(0, 4000)])).toBe(4000);
 });
 
 test('a missing last line break is a change', () => {

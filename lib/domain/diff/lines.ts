@@ -1,5 +1,5 @@
 // Line diffs, the same in the terminal and on the web.
-import { diffArrays } from 'diff';
+import { matchLines } from './matching';
 
 /** Old lines `[oldStart, oldEnd)` became new lines `[newStart, newEnd)`, counting from 0. */
 export interface Edit {
@@ -14,9 +14,6 @@ export interface Hunk extends Edit {
   edits: Edit[];
 }
 
-/** The search is quadratic. Past these bounds, the range that differs is shown as replaced. */
-const SEARCH_LIMITS = { maxEditLength: 3000, timeout: 2000 };
-
 /** Git's rule: a NUL among the first 8,000 bytes. */
 export function isBinary(content: Uint8Array): boolean {
   return content.subarray(0, 8000).includes(0);
@@ -25,29 +22,6 @@ export function isBinary(content: Uint8Array): boolean {
 /** Each line keeps its line break, so that a missing last one is a difference. */
 export function splitLines(text: string): string[] {
   return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
-}
-
-/** Pairs of positions that hold the same line, in order. */
-function matches(before: string[], after: string[]): [number, number][] {
-  // A line that only one side has cannot match. Leaving those out makes a rewrite cheap.
-  const shared = (lines: string[], other: Set<string>): { line: string; at: number }[] =>
-    lines.flatMap((line, at) => (other.has(line) ? [{ line, at }] : []));
-  const left = shared(before, new Set(after));
-  const right = shared(after, new Set(before));
-  const parts = diffArrays(
-    left.map(({ line }) => line),
-    right.map(({ line }) => line),
-    SEARCH_LIMITS,
-  );
-  const pairs: [number, number][] = [];
-  let i = 0;
-  let j = 0;
-  for (const { added, removed, count } of parts ?? []) {
-    if (added) j += count;
-    else if (removed) i += count;
-    else for (let n = 0; n < count; n++) pairs.push([left[i++]?.at ?? 0, right[j++]?.at ?? 0]);
-  }
-  return pairs;
 }
 
 export function diffLines(before: string[], after: string[]): Edit[] {
@@ -59,7 +33,7 @@ export function diffLines(before: string[], after: string[]): Edit[] {
 
   const left = before.slice(head, before.length - tail);
   const right = after.slice(head, after.length - tail);
-  const pairs = matches(left, right);
+  const pairs = matchLines(left, right);
   pairs.push([left.length, right.length]);
 
   const edits: Edit[] = [];
