@@ -1,7 +1,7 @@
 // Sixteen clients push over HTTP. Then the bare driver inserts the very rows that this stored into
 // an empty database with the same tables, indexes and durability.
 import { setImmediate as nextTick } from 'node:timers/promises';
-import Sqlite from 'better-sqlite3';
+import { Sqlite } from '@/lib/sqlite';
 import pg from 'pg';
 import { closeDatabase } from '@/lib/server/store/db';
 import { TABLES } from '@/lib/server/store/records/tables';
@@ -39,14 +39,14 @@ function bareDriver(url: string) {
     for (const setting of ['synchronous = FULL', 'cache_size = -32000', 'temp_store = MEMORY']) {
       sqlite.pragma(setting);
     }
-    const prepared = new Map<string, Sqlite.Statement>();
+    const prepared = new Map<string, ReturnType<Sqlite['prepare']>>();
     const waiting: Statement[] = [];
     let committed: Promise<void> | undefined;
     const commit = sqlite.transaction(() => {
       committed = undefined;
       for (const { sql, values } of waiting.splice(0)) {
         if (!prepared.has(sql)) prepared.set(sql, sqlite.prepare(sql));
-        prepared.get(sql)!.run(values);
+        prepared.get(sql)!.run(...values);
       }
     });
     return {

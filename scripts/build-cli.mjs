@@ -15,7 +15,6 @@ const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'))
 
 /** Larger chunks are libraries of which a command runs little, so compiling them whole gains nothing. */
 const MAX_PRECOMPILED_CHARS = 200_000;
-const SQLITE_ADDON = 'better-sqlite3/build/Release/better_sqlite3.node';
 
 /** Gives one package another module in place of one that it imports. */
 function substitute(importer, filter, contents) {
@@ -34,8 +33,6 @@ function substitute(importer, filter, contents) {
 }
 
 const plugins = [
-  // Its scripts are bundled and its addon is not, which is why package.json pins its version.
-  substitute('better-sqlite3', /^bindings$/, `module.exports = () => require('${SQLITE_ADDON}');`),
   // It loads this at once, for subcommands that are programs of their own. Waypost has none.
   substitute(
     'commander',
@@ -65,7 +62,7 @@ const { outputFiles, metafile } = await build({
   platform: 'node',
   target: 'node20',
   mainFields: ['module', 'main'],
-  external: [SQLITE_ADDON, 'pg-native'],
+  external: ['pg-native'],
   plugins,
   define: { 'process.env.WAYPOST_VERSION': JSON.stringify(version) },
   write: false,

@@ -1,17 +1,29 @@
 // Builds everything into dist/. A part whose inputs did not change is skipped.
-//   node scripts/build.mjs [--force] [prisma] [cli] [library] [web]
+//   node scripts/build.mjs [--force] [prisma] [sqlite] [cli] [library] [web]
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { fingerprint, root, runNode } from './build/inputs.mjs';
 
-const SHARED = ['package-lock.json', 'package.json', 'tsconfig.json', 'lib/domain', 'lib/protocol'];
+const SHARED = [
+  'package-lock.json',
+  'package.json',
+  'tsconfig.json',
+  'lib/domain',
+  'lib/protocol',
+  'lib/sqlite',
+];
 
 const PARTS = {
   prisma: {
     inputs: ['package-lock.json', 'prisma', 'scripts/generate-prisma.mjs'],
     output: 'lib/server/generated',
     build: () => runNode('scripts/generate-prisma.mjs'),
+  },
+  sqlite: {
+    inputs: ['package-lock.json', 'scripts/build/sqlite.mjs'],
+    output: 'dist/node_modules',
+    build: () => runNode('scripts/build/sqlite.mjs'),
   },
   cli: {
     inputs: [...SHARED, 'lib', 'prisma', 'scripts/build-cli.mjs'],

@@ -54,8 +54,6 @@ for (const name of readdirSync(standalone)) {
     rmSync(join(standalone, name), { recursive: true });
   }
 }
-// The native module comes from the user's own install, built for their machine.
-rmSync(join(standalone, 'node_modules/better-sqlite3'), { recursive: true, force: true });
 for (const file of filesUnder(join(standalone, '.next'))) {
   if (file.endsWith('.nft.json')) rmSync(file);
 }

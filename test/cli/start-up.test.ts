@@ -39,15 +39,15 @@ async function loadedBy(args: string[], input?: string) {
 }
 
 test.each([
-  { args: ['runs', 'list'], packages: ['better-sqlite3', 'commander'] },
-  { args: ['note', '--done', 'x'], packages: ['@toon-format/toon', 'better-sqlite3', 'commander'] },
+  { args: ['runs', 'list'], packages: ['commander'] },
+  { args: ['note', '--done', 'x'], packages: ['@toon-format/toon', 'commander'] },
   {
     args: ['step', 'log', 'work', 'build', 'code', 'x'],
-    packages: ['better-sqlite3', 'commander'],
+    packages: ['commander'],
   },
-  { args: ['brief'], packages: ['@toon-format/toon', 'better-sqlite3', 'commander'] },
-  { args: ['hook', 'claude'], input: hook('Stop'), packages: ['better-sqlite3'], saves: true },
-  { args: ['checkpoint', 'list'], packages: ['better-sqlite3', 'commander'], saves: true },
+  { args: ['brief'], packages: ['@toon-format/toon', 'commander'] },
+  { args: ['hook', 'claude'], input: hook('Stop'), packages: [], saves: true },
+  { args: ['checkpoint', 'list'], packages: ['commander'], saves: true },
 ])('$args loads only what it needs', async ({ args, input, packages, saves }) => {
   const loaded = await loadedBy(args, input);
   expect(loaded.packages).toEqual(packages);

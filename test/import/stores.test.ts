@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import Database from 'better-sqlite3';
+import { Sqlite } from '@/lib/sqlite';
 import { describe, expect, test } from 'vitest';
 import { Sandbox } from '../support/sandbox';
 import { fingerprint, importInto, shadowStore, tracker } from './support/sources';
@@ -84,7 +84,7 @@ describe('a foxrun tracker', () => {
     const sandbox = new Sandbox({ '../home/.foxrun/config/person.json': JSON.stringify(settings) });
     const home = join(sandbox.base, 'home/.foxrun');
     tracker(join(home, 'shop.db')).close();
-    new Database(join(home, 'new.db'))
+    new Sqlite(join(home, 'new.db'))
       .exec(
         `CREATE TABLE work_tasks (id INTEGER, workspace TEXT, number TEXT, title TEXT, status TEXT);
         INSERT INTO work_tasks VALUES (1, 'garden', 'T1', 'Water', 'todo'), (2, 'attic', 'T1', 'Sort', 'todo')`,

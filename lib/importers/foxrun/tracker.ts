@@ -30,8 +30,8 @@ export function readTracker(
         const rows: Plain[] = [];
         tracker.set(name.toLowerCase(), rows);
         try {
-          for (const row of db.prepare(`SELECT * FROM "${name.replaceAll('"', '""')}"`).iterate())
-            rows.push(readable(row as Plain));
+          const select = db.prepare(`SELECT * FROM "${name.replaceAll('"', '""')}"`).bigInts();
+          for (const row of select.iterate()) rows.push(readable(row as Plain));
         } catch (error) {
           onDamage(name, error);
         }
@@ -45,14 +45,14 @@ export function readTracker(
   }
 }
 
+function plainValue(value: unknown): unknown {
+  if (value instanceof Uint8Array) return Buffer.from(value).toString();
+  return typeof value === 'bigint' ? Number(value) : value;
+}
+
 function readable(row: Plain): Plain {
   const set = Object.entries(row).filter(([, value]) => value !== null);
-  return Object.fromEntries(
-    set.map(([key, value]) => [
-      key.toLowerCase(),
-      Buffer.isBuffer(value) ? value.toString() : value,
-    ]),
-  );
+  return Object.fromEntries(set.map(([key, value]) => [key.toLowerCase(), plainValue(value)]));
 }
 
 /** Rows by what they are about, as `<subject_type>:<subject_id>`. */

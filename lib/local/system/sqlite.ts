@@ -1,11 +1,10 @@
-import Database from 'better-sqlite3';
 import { codeOf } from '@/lib/domain/errors';
+import { Sqlite, type SqliteOptions, type Statement } from '@/lib/sqlite';
 
-export type Sqlite = Database.Database;
-export type Statement = Database.Statement;
+export type { Sqlite, Statement };
 
-export function openSqlite(path: string, options: Database.Options = {}): Sqlite {
-  return new Database(path, options);
+export function openSqlite(path: string, options: SqliteOptions = {}): Sqlite {
+  return new Sqlite(path, options);
 }
 
 export function isBusy(error: unknown): boolean {

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import Database from 'better-sqlite3';
+import { Sqlite } from '@/lib/sqlite';
 import { importPath } from '@/lib/importers';
 import { openWorkspace } from '@/lib/local/store/workspace/workspace';
 import type { Sandbox } from '../../support/sandbox';
@@ -181,7 +181,7 @@ Add a \`[LEARN:category]\` entry when corrected.
 
 export function tracker(file: string) {
   mkdirSync(dirname(file), { recursive: true });
-  const db = new Database(file);
+  const db = new Sqlite(file);
   db.pragma('journal_mode = WAL');
   db.exec(`
     CREATE TABLE tasks (status TEXT, id TEXT, title TEXT, body TEXT, created_by TEXT, created_on TEXT, claimed_by TEXT, claimed_at TEXT, mood TEXT);

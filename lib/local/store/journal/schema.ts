@@ -84,7 +84,7 @@ export function openJournalDatabase(path: string): Sqlite {
   try {
     migrate(db, path);
     // FULL: what a command has reported as saved survives a power cut.
-    db.exec('PRAGMA synchronous = FULL; PRAGMA secure_delete = ON');
+    db.exec('PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -16000');
     return db;
   } catch (error) {
     db.close();

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import Sqlite from 'better-sqlite3';
+import { Sqlite } from '@/lib/sqlite';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { emptyDatabase } from '@/test/support/database';
 import { hasPostgres } from '@/test/support/services';

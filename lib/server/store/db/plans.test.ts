@@ -1,6 +1,6 @@
 // The cost of a lookup must not grow with the history. These tests ask the planners, so they need
 // neither a large database nor a clock.
-import Sqlite from 'better-sqlite3';
+import { Sqlite } from '@/lib/sqlite';
 import pg from 'pg';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { useDatabase } from '@/test/support/database';

@@ -1,5 +1,5 @@
 // Reads whole tables as they stood at one moment, while others go on writing.
-import Sqlite from 'better-sqlite3';
+import { Sqlite } from '@/lib/sqlite';
 import pg from 'pg';
 import { databaseFile } from '../../config';
 import type { Cell } from './event-store';

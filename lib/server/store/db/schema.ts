@@ -1,4 +1,4 @@
-import Sqlite from 'better-sqlite3';
+import { Sqlite } from '@/lib/sqlite';
 import { pendingMigrations } from './migrations';
 
 export interface Table {

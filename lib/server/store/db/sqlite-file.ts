@@ -2,7 +2,7 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import Sqlite from 'better-sqlite3';
+import { Sqlite } from '@/lib/sqlite';
 import { codeOf, isWaypostError, messageOf, WaypostError } from '@/lib/domain/errors';
 import type { Upkeep } from './database';
 import { isBusy } from './errors';
@@ -80,7 +80,7 @@ function problemsOf(file: string): string[] {
   }
 }
 
-function using<T>(file: string, work: (connection: Sqlite.Database) => T): T {
+function using<T>(file: string, work: (connection: Sqlite) => T): T {
   const connection = new Sqlite(file, { fileMustExist: true, timeout: 0 });
   try {
     return work(connection);

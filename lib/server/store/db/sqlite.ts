@@ -1,10 +1,10 @@
 // A Prisma client has one connection to SQLite, so a statement of one request would land in the open
 // transaction of another. Hence two clients: one reads what is committed, and writers take turns on
 // the other.
-import { PrismaBetterSqlite3 } from '@prisma/adapter-better-sqlite3';
 import { PrismaClient } from '../../generated/sqlite/client';
 import type { Database, Dialect } from './database';
 import { guarded, once, rawQueries, TRANSACTION_MS, type Db, type Tx } from './prisma';
+import { sqliteAdapter } from './sqlite-adapter';
 import { sqliteEvents } from './sqlite-events';
 import { migrateFile, sqliteUpkeep, whenUnlocked } from './sqlite-file';
 
@@ -38,7 +38,7 @@ function operate(tx: Tx, model: string, operation: string, args: unknown): Promi
 }
 
 export function openSqlite(file: string): Database {
-  const open = (): Db => new PrismaClient({ adapter: new PrismaBetterSqlite3({ url: file }) });
+  const open = (): Db => new PrismaClient({ adapter: sqliteAdapter(file) });
   const [reader, bareWriter] = [open(), open()];
   const prepare = once(async () => {
     await migrateFile(file);

@@ -1,6 +1,6 @@
 import { mkdir, open, readdir, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import Sqlite from 'better-sqlite3';
+import { Sqlite } from '@/lib/sqlite';
 import { WaypostError } from '@/lib/domain/errors';
 import { serverConfig } from '../../../config';
 import { diskStore, syncFolder } from '../../../store/blobs/disk';

@@ -1,4 +1,4 @@
-import Sqlite from 'better-sqlite3';
+import { Sqlite } from '@/lib/sqlite';
 import { isWaypostError } from '@/lib/domain/errors';
 import { mapConcurrently } from '../../../concurrency';
 import { writeObject } from '../../../store/blobs/objects';

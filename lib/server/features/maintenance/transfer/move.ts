@@ -1,6 +1,6 @@
 // Moves a SQLite installation to PostgreSQL, and its blobs to S3 if asked. The source is only read.
 import { writeFile } from 'node:fs/promises';
-import Sqlite from 'better-sqlite3';
+import { Sqlite } from '@/lib/sqlite';
 import { codeOf, WaypostError } from '@/lib/domain/errors';
 import { databaseFile, serverConfig } from '../../../config';
 import { objectStore } from '../../../store/blobs/objects';
@@ -27,7 +27,7 @@ export interface MoveResult {
 }
 
 /** Fails while a server has the file open, and keeps one from opening it. */
-function openAlone(file: string): Sqlite.Database {
+function openAlone(file: string): Sqlite {
   const connection = new Sqlite(file, { timeout: 1000 });
   try {
     connection.pragma('locking_mode = EXCLUSIVE');
