@@ -25,7 +25,7 @@ const searchBox = (page: Page) => page.getByRole('searchbox', { name: 'Search th
 
 /** Every page with filters: one of its controls, and what that narrows. */
 const PAGES = [
-  { path: 'runs', sidebar: 'Runs', rows: list('Runs'), ...select('Agent', 'fixer') },
+  { path: 'runs', sidebar: 'Runs', rows: list('Runs'), ...select('Profile or agent', 'fixer') },
   { path: 'audit', sidebar: 'Audit', rows: list('Audit entries'), ...select('Date', 'Yesterday') },
   { path: 'inbox', sidebar: 'Inbox', rows: list('Waiting'), ...tab('Kinds', 'Approvals') },
   { path: 'tasks', sidebar: 'Tasks', rows: list('Tasks'), ...tab('Tasks', 'Closed') },
@@ -33,7 +33,7 @@ const PAGES = [
     path: 'insights',
     sidebar: 'Insights',
     rows: (page: Page) => page.locator('dd').first(),
-    ...select('Agent', 'fixer'),
+    ...select('Profile or agent', 'fixer'),
   },
   {
     path: 'search?q=cart',

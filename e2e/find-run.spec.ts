@@ -44,7 +44,7 @@ for (const [size, viewport] of Object.entries({ desktop: DESKTOP, phone: PHONE }
     await expectAccessibleInBothThemes(page, 'history');
 
     await page.getByRole('combobox', { name: 'Status' }).selectOption('Failed');
-    await page.getByRole('combobox', { name: 'Agent' }).selectOption('fixer');
+    await page.getByRole('combobox', { name: 'Profile or agent' }).selectOption('fixer');
     await expect(page).toHaveURL(/\?status=failed&agent=fixer$/);
     await page.reload();
     await expect(rowsOf(page)).toHaveText([/Round prices to cents/]);

@@ -42,7 +42,7 @@ test('a team sees how its runs went, over a period that it chooses', async ({ pa
   await expect(outcomes.locator('.recharts-surface')).not.toHaveAttribute('width', /^\d{4}|^[4-9]/);
   await expectAccessible(page);
 
-  await page.getByLabel('Agent', { exact: true }).selectOption('fix');
+  await page.getByLabel('Profile or agent', { exact: true }).selectOption('fix');
   await expect(total('Runs')).toHaveText('1');
   await expect(total('Cost')).toHaveText('unknown');
 });

@@ -32,6 +32,7 @@ export const ROUTES: Table = {
   ],
   read: [
     `GET ${API}`,
+    `GET ${API}/inbox`,
     `GET ${API}/approvals`,
     `GET ${API}/approvals/[approval]`,
     `GET ${API}/blobs/[hash]`,

@@ -16,7 +16,7 @@ import { MessageState, Sender } from '@/components/asks/messages';
 import { ArrivalMark } from '@/components/runs/arrival';
 import { artifactHref, attemptHref, changesHref, entryHref } from '@/components/runs/links';
 import type { RunView } from '@/components/runs/run-view';
-import { askOf, outcomeOf } from '@/components/runs/wording';
+import { outcomeOf } from '@/components/runs/wording';
 import { NoteParts } from '@/components/tasks/note-parts';
 import { AsTyped } from '@/components/ui/as-typed';
 import { CopyButton, CopyLink } from '@/components/ui/copy-button';
@@ -35,6 +35,7 @@ import {
 } from '@/lib/domain/own-changes';
 import { shortId } from '@/lib/domain/references';
 import { arrivalOf, mayBeWithAgent, remarkOfComment, remarksOfAnswers } from '@/lib/domain/remarks';
+import { askOf } from '@/lib/domain/run-words';
 import { oneLine, plainText, plural } from '@/lib/domain/text';
 import { ChangedFiles } from './changed-files';
 import { CommentControls } from './comment-controls';

@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
 import type { RunView } from '@/components/runs/run-view';
-import { whereToAnswer } from '@/components/runs/wording';
 import { Code } from '@/components/ui/code';
 import { Link } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { Time } from '@/components/ui/time';
 import { whyClientCannot } from '@/lib/domain/clients';
 import { personOf, presentDriver } from '@/lib/domain/identity';
+import { whereToAnswer } from '@/lib/domain/run-words';
 import { shownState } from '@/lib/domain/shown-state';
 import { askWords } from '@/lib/domain/turn-story';
 import { isTurn } from '@/lib/domain/turns';

@@ -6,7 +6,6 @@ import { LessonDecision } from '@/components/handoffs/lesson-decision';
 import { runHref } from '@/components/runs/links';
 import { DismissRuns } from '@/components/runs/run-actions';
 import { ShortcutBadges } from '@/components/runs/shortcut-badges';
-import { askOf, titleOf, whereToAnswer } from '@/components/runs/wording';
 import { Badge } from '@/components/ui/badge';
 import { Link } from '@/components/ui/link';
 import { Status } from '@/components/ui/status';
@@ -15,8 +14,10 @@ import { hasRole, ruleFor, whyNotApprover } from '@/lib/domain/approval-rules';
 import { askHeadline, askText } from '@/lib/domain/ask-words';
 import { isAsk } from '@/lib/domain/asks';
 import { nameOf, personOf } from '@/lib/domain/identity';
+import { openQuestions, whyStopped } from '@/lib/domain/inbox';
 import type { Role } from '@/lib/domain/model';
 import { hasWorker, isListening } from '@/lib/domain/presence';
+import { askOf, titleOf, whereToAnswer } from '@/lib/domain/run-words';
 import { oneLine, plural } from '@/lib/domain/text';
 import { askWords } from '@/lib/domain/turn-story';
 import type { Project } from '@/lib/server/features/accounts/projects';
@@ -119,19 +120,11 @@ function partsOf(entry: InboxEntry, userId: string): Parts {
     case 'failed':
     case 'disconnected': {
       const { run, kind } = entry;
-      const cause =
-        kind === 'failed'
-          ? oneLine(run.stalled?.reason ?? run.error ?? '', 160).replace(/\.$/, '')
-          : `No word from ${run.machine}`;
       return {
         status: <Status status={run.status === 'paused' ? 'paused' : kind} />,
         title: titleOf(run),
         href: runHref(slug, run.id),
-        details: [
-          cause || (run.currentStage && `Stopped at “${run.currentStage}”`),
-          run.agent,
-          personOf(run),
-        ],
+        details: [whyStopped(run, kind), run.agent, personOf(run)],
         aside: mayWrite && (
           <DismissRuns project={slug} runIds={[run.id]} label={`Dismiss ${titleOf(run, 60)}`}>
             Dismiss
@@ -140,10 +133,8 @@ function partsOf(entry: InboxEntry, userId: string): Parts {
       };
     }
     case 'handoff': {
-      const { id, title, questions, answers, by, goal } = entry.handoff;
-      const open = questions.filter(
-        (_, index) => !answers.some(({ question }) => question === index),
-      );
+      const { id, title, by, goal } = entry.handoff;
+      const open = openQuestions(entry.handoff);
       return {
         status:
           open.length > 0 ? (

@@ -9,18 +9,17 @@ import { EmptyState } from '@/components/ui/empty-state';
 import { Notice } from '@/components/ui/notice';
 import { Page, PageHeader } from '@/components/ui/page-header';
 import { Tabs } from '@/components/ui/tabs';
+import { AUDIENCES, oldestFirst, usualAudience } from '@/lib/domain/inbox';
 import type { Role } from '@/lib/domain/model';
 import type { Project } from '@/lib/server/features/accounts/projects';
 import type { User } from '@/lib/server/features/accounts/users';
 import { listDevices } from '@/lib/server/features/notifications/devices';
 import { vapidKeys } from '@/lib/server/features/notifications/vapid';
-import { INBOX_LIMIT, listInbox, oldestFirst, readerOf } from '@/lib/server/features/queries/inbox';
+import { INBOX_LIMIT, listInbox, readerOf } from '@/lib/server/features/queries/inbox';
 import type { InboxItem } from '@/lib/server/features/queries/inbox';
 import { thisBrowser } from '@/lib/server/http/auth/cookies';
 import { InboxRow, type InboxEntry } from './inbox-row';
 import { PushOffer } from './push-offer';
-
-const AUDIENCES = ['you', 'everyone'] as const;
 
 const isPrompt = (item: InboxItem): boolean =>
   item.kind === 'asking' || (item.kind === 'approval' && item.approval.kind === 'prompt');
@@ -69,8 +68,7 @@ export async function Inbox({ user, projects, slug, query, lost }: InboxProps): 
   const everything = lists.flat().sort(oldestFirst);
   const yours = everything.filter(({ isYours }) => isYours);
   const mayAct = projects.some(({ role }) => role !== 'viewer');
-  // Someone who is only a viewer can act on nothing, and comes to watch.
-  const usual = mayAct ? 'you' : 'everyone';
+  const usual = usualAudience(projects);
   const audience = AUDIENCES.find((each) => each === query.for) ?? usual;
   const all = audience === 'you' ? yours : everything;
   const current = VIEWS.find(({ view }) => view === query.view);
@@ -145,7 +143,7 @@ export async function Inbox({ user, projects, slug, query, lost }: InboxProps): 
                 </ButtonLink>
               )
             }
-            command={everything.length === 0 ? 'waypost run <agent> "<task>"' : undefined}
+            command={everything.length === 0 ? 'waypost run <profile> "<task>"' : undefined}
           >
             Approvals, guarded calls, agents’ questions, failed runs, handoffs and lessons show up
             here as they happen.

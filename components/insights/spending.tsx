@@ -3,6 +3,7 @@ import { Card } from '@/components/ui/card';
 import { Link } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { hasCost } from '@/lib/domain/prices';
+import { PROFILE_OR_AGENT } from '@/lib/domain/run-words';
 import { plural } from '@/lib/domain/text';
 import type { Insights } from '@/lib/server/features/queries/insights';
 import { BarTable } from './bar-table';
@@ -39,7 +40,7 @@ export function CostGaps({ project, totals, unpriced }: SpendingProps): ReactNod
 const COST: Series[] = [{ name: 'Cost', tone: 'accent' }];
 const SUBJECTS = [
   ['person', 'Person'],
-  ['agent', 'Agent'],
+  ['agent', PROFILE_OR_AGENT],
   ['model', 'Model'],
   ['task', 'Task'],
 ] as const;
@@ -47,9 +48,14 @@ const SUBJECTS = [
 export function SpendingTables({ project, spentBy, totals }: SpendingProps): ReactNode {
   if (!hasCost(totals.cost)) return null;
   return SUBJECTS.map(([subject, heading]) => (
-    <Card key={subject} flush title={`By ${subject}`} aria-label={`By ${subject}`}>
+    <Card
+      key={subject}
+      flush
+      title={`By ${heading.toLowerCase()}`}
+      aria-label={`By ${heading.toLowerCase()}`}
+    >
       <BarTable
-        label={`Turns, tokens and cost by ${subject}`}
+        label={`Turns, tokens and cost by ${heading.toLowerCase()}`}
         headings={[heading, 'Turns', 'Tokens', 'Cost']}
         series={COST}
         rows={spentBy[subject].map((share) => ({

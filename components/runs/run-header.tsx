@@ -22,6 +22,7 @@ import { gitLinks } from '@/lib/domain/git-host';
 import { personOf } from '@/lib/domain/identity';
 import { shortId } from '@/lib/domain/references';
 import { isOpen } from '@/lib/domain/run-state';
+import { agentLabel, titleOf } from '@/lib/domain/run-words';
 import { shownState } from '@/lib/domain/shown-state';
 import { oneLine } from '@/lib/domain/text';
 import { isConversation } from '@/lib/domain/turns';
@@ -30,7 +31,7 @@ import { RunDuration } from './run-duration';
 import type { RunView } from './run-view';
 import { OnHost, Shipping } from './shipping';
 import { ShortcutBadges } from './shortcut-badges';
-import { costText, headingOf, titleOf, tokensOf } from './wording';
+import { costText, headingOf, tokensOf } from './wording';
 
 function Fact({
   icon: Icon,
@@ -65,7 +66,7 @@ function RunFacts({ run, task, project, approvals, access }: RunView): ReactNode
         )}
         <ShortcutBadges shortcuts={shortcutsIn(approvals)} />
       </li>
-      <Fact icon={Bot} name="Agent">
+      <Fact icon={Bot} name={agentLabel(run)}>
         {run.agent}
         {run.kind === 'session' && (isConversation(run) ? ' conversation' : ' session')}
       </Fact>

@@ -11,6 +11,7 @@ import { nameOf, personOf } from '@/lib/domain/identity';
 import type { Run } from '@/lib/domain/model';
 import { hasWorker, isListening } from '@/lib/domain/presence';
 import { isOpen } from '@/lib/domain/run-state';
+import { titleOf } from '@/lib/domain/run-words';
 import { unapprovedStages } from '@/lib/server/features/queries/runs';
 import { listed } from '@/lib/domain/text';
 import { runHref } from './links';
@@ -18,7 +19,6 @@ import type { RunView } from './run-view';
 import { StoppedRun } from './stopped/stopped-run';
 import { WayOn } from './stopped/way-on';
 import { WORKER_FRESH_MS } from './stopped/worker-presence';
-import { titleOf } from './wording';
 
 const PATHS_NAMED = 5;
 

@@ -202,7 +202,7 @@ export function StagePanel({ view, attempt, asked }: StagePanelProps): ReactNode
             'Exit code': attempt.exitCode,
             Round: view.run.rounds && (roundOf(view.run, attempt)?.number ?? 1),
             Why: whyOf(view, attempt),
-            Session: attempt.continued && 'Continued',
+            Conversation: attempt.continued && 'Continued',
             Agent: attempt.agent,
             Model: [provider, usage?.model].filter(Boolean).join(', ') || undefined,
             Tokens: tokensOf(usage),

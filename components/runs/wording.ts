@@ -1,33 +1,12 @@
 import { decidersOf, shortcutOf } from '@/lib/domain/approval-rules';
-import { CLIENT_NAMES, CLIENTS } from '@/lib/domain/clients';
 import { nameOf } from '@/lib/domain/identity';
 import type { Approval, Price, Run, Usage } from '@/lib/domain/model';
 import { costOf, describeCost, hasCost, type Spender } from '@/lib/domain/prices';
-import { oneLine } from '@/lib/domain/text';
-
-export function titleOf(run: Pick<Run, 'title' | 'name' | 'agent' | 'kind'>, max = 140): string {
-  return oneLine(run.title, max) || run.name || `${run.agent} ${run.kind}`;
-}
+import { titleOf } from '@/lib/domain/run-words';
 
 /** A page's title. A conversation's is short, since its goal stands below in full. */
 export function headingOf(run: Run): string {
   return titleOf(run, run.turnCount ? 80 : undefined);
-}
-
-/** For a client's own prompt that has not come to the dashboard. */
-export function whereToAnswer({ client, agent, machine }: Run): string {
-  const known = CLIENT_NAMES.find((name) => name === client);
-  return `Answer it in ${known ? CLIENTS[known].label : agent} on ${machine}`;
-}
-
-/** What an approval asks, in a line. */
-export function askOf({ kind, stage, question }: Approval): string {
-  if (kind === 'drift') return 'The files changed after they were approved';
-  if (kind === 'interactive') return stage ? `Go on after “${stage}”?` : 'Go on?';
-  if (kind === 'merge') return 'Review what this branch adds to the approved work';
-  if (kind === 'budget') return `More budget? ${oneLine(question ?? '', 300).replace(/\.$/, '')}`;
-  if (kind === 'stage' && stage) return `Review the “${stage}” stage`;
-  return oneLine(question ?? '', 140) || 'The agent asks for a decision';
 }
 
 export function tokensOf(usage: Usage | undefined): string | undefined {

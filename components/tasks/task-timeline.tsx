@@ -1,7 +1,6 @@
 import { ArrowRightLeft, CircleDot, Hand, Pencil, Play, Plus } from 'lucide-react';
 import { Fragment, type ReactNode } from 'react';
 import { runHref } from '@/components/runs/links';
-import { titleOf } from '@/components/runs/wording';
 import { AsTyped } from '@/components/ui/as-typed';
 import { Fold } from '@/components/ui/fold';
 import { Link } from '@/components/ui/link';
@@ -9,6 +8,7 @@ import { Status } from '@/components/ui/status';
 import { nameOf } from '@/lib/domain/identity';
 import type { Handoff, Task } from '@/lib/domain/model';
 import type { SeenRun } from '@/lib/domain/presence';
+import { titleOf } from '@/lib/domain/run-words';
 import { shownState } from '@/lib/domain/shown-state';
 import { agentOf, taskTimeline, type TaskChange } from '@/lib/domain/evolve/task-history';
 import { oneLine, plural } from '@/lib/domain/text';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { WaypostCommand } from './terminal/command';
+import { subcommandTerm, WaypostCommand } from './terminal/command';
 
 interface CommandModule {
   register(program: Command, create: typeof createProgram): void;
@@ -7,9 +7,19 @@ interface CommandModule {
 
 /** In the order of `--help`. Only the module of the command that was typed is loaded. */
 const GROUPS: Record<string, [names: string, load: () => Promise<CommandModule>][]> = {
-  'Pipelines:': [
+  'Get started:': [
+    ['connect disconnect', () => import('./commands/connect')],
     ['init', () => import('./commands/init')],
     ['run', () => import('./commands/run')],
+    ['serve', () => import('./commands/serve')],
+  ],
+  'Every day:': [
+    ['status', () => import('./commands/status')],
+    ['inbox', () => import('./commands/inbox')],
+    ['logs', () => import('./commands/logs')],
+    ['open', () => import('./commands/open')],
+  ],
+  'Pipelines:': [
     ['resume', () => import('./commands/resume')],
     ['worker', () => import('./commands/worker')],
     ['runs', () => import('./commands/runs')],
@@ -19,7 +29,7 @@ const GROUPS: Record<string, [names: string, load: () => Promise<CommandModule>]
     ['blame', () => import('./commands/blame')],
     ['verify review', () => import('./commands/verify')],
   ],
-  'Snapshots:': [['checkpoint', () => import('./commands/checkpoint')]],
+  'Checkpoints:': [['checkpoint', () => import('./commands/checkpoint')]],
   'Sessions, tasks and handoffs:': [
     ['ask answer', () => import('./commands/ask')],
     ['step', () => import('./commands/step')],
@@ -32,8 +42,7 @@ const GROUPS: Record<string, [names: string, load: () => Promise<CommandModule>]
     ['handoff', () => import('./commands/handoff')],
     ['lesson', () => import('./commands/lesson')],
   ],
-  'Coding agents:': [
-    ['connect disconnect', () => import('./commands/connect')],
+  'Agents:': [
     ['tell', () => import('./commands/tell')],
     ['prompts', () => import('./commands/prompts')],
     ['guard', () => import('./commands/guard')],
@@ -41,11 +50,10 @@ const GROUPS: Record<string, [names: string, load: () => Promise<CommandModule>]
     ['mcp', () => import('./commands/mcp')],
     ['doctor', () => import('./commands/doctor')],
   ],
-  'Team:': [
+  'Team and server:': [
     ['login logout link unlink', () => import('./commands/login')],
-    ['status sync', () => import('./commands/sync')],
+    ['sync', () => import('./commands/sync')],
     ['import export', () => import('./commands/import')],
-    ['serve', () => import('./commands/serve')],
     ['admin', () => import('./commands/admin')],
     ['completion', () => import('./commands/completion')],
   ],
@@ -63,14 +71,16 @@ export function commandName(args: string[]): string | undefined {
 export async function createProgram(args: string[] = []): Promise<Command> {
   const program = new WaypostCommand('waypost')
     .description("Checkpoints for AI coding agents, and the team's approval of their work.")
-    .version(process.env.WAYPOST_VERSION ?? 'dev')
-    .option('-w, --workspace <dir>', 'work in this folder')
+    .version(process.env.WAYPOST_VERSION ?? 'dev', '-V, --version', 'print the version')
+    .option('-w, --workspace <dir>', 'use the workspace in this folder')
     .option('--json', 'print one JSON value on stdout')
-    .option('--by <name>', 'the acting agent (or WAYPOST_AGENT)')
-    .option('--project <name>', "use this project instead of the folder's")
-    .configureHelp({ showGlobalOptions: true })
+    .option('--by <name>', 'act as this agent (or WAYPOST_AGENT)')
+    .option('--project <name>', "use this project instead of the workspace's")
+    .configureHelp({ showGlobalOptions: true, subcommandTerm })
     .showHelpAfterError('Add --help for the usage and examples.')
+    .helpOption('-h, --help', 'show the help')
     .exitOverride();
+  program.headings = Object.keys(GROUPS);
 
   const name = commandName(args) ?? '';
   const modules = Object.entries(GROUPS).flatMap(([heading, entries]) =>

@@ -188,7 +188,7 @@ export function whyClientCannot(
 ): string | undefined {
   if (client === undefined) return undefined;
   const name = CLIENT_NAMES.find((known) => known === client);
-  if (!name) return 'Waypost has no hooks in this client, so it cannot reach the agent.';
+  if (!name) return 'Waypost has no hooks in this agent, so it cannot reach it.';
   const { cannot }: Client = CLIENTS[name];
   return cannot[ability];
 }

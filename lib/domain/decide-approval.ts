@@ -123,7 +123,7 @@ export function decideApproval(
       ? whyNotAnswerer(principal, approval, run)
       : approval.kind === 'prompt' &&
         !terminalMayApprove(run, approval) &&
-        "Answer a client's own prompt in it, or in the browser.";
+        "Answer an agent's own prompt in it, or in the browser.";
   if (stranger) return refuse('forbidden', stranger);
   const incomplete = whyIncomplete(approval, command) ?? whyNotBack(run, approval, command);
   if (incomplete) return incomplete;

@@ -9,6 +9,9 @@ export function plainText(text: string): string {
   return text.replace(ESCAPE_SEQUENCE, '').replace(CONTROL, '');
 }
 
+/** A command's output. A progress bar redraws itself with carriage returns, which would run together. */
+export const terminalText = (text: string): string => plainText(text.replace(/\r\n?/g, '\n'));
+
 /** The first `max` UTF-16 units or fewer, never ending in half a surrogate pair. */
 export function cutAt(text: string, max: number): string {
   if (text.length <= max) return text;

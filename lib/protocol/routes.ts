@@ -5,6 +5,7 @@ import { LIMITS } from '@/lib/domain/model/limits';
 import * as api from './api';
 import { blameRequestSchema, blameResponseSchema } from './blame';
 import { evidenceRequestSchema, evidenceResponseSchema } from './evidence';
+import { inboxQuerySchema, inboxResponseSchema } from './inbox';
 import * as sync from './sync';
 
 export interface Route {
@@ -100,6 +101,13 @@ export const ROUTES: Route[] = [
     api.summaryQuerySchema,
   ),
 
+  read(
+    'getInbox',
+    '/inbox',
+    "What waits for the token's person, oldest first",
+    inboxResponseSchema,
+    inboxQuerySchema,
+  ),
   read('listRuns', '/runs', 'Runs, newest first', api.runsResponseSchema, api.runsQuerySchema),
   read('getRun', '/runs/{run}', 'A run and all of its records', api.runResponseSchema),
   read(

@@ -109,7 +109,7 @@ onEachDatabase(() => {
       `guard.refused: Refused ${call} ${run}`,
       `guard.bypassed: Bypassed the approval of ${call} ${run}`,
       `question.answered: Answered a question in ${run}`,
-      `prompt.refused: Refused the client's own prompt in ${run}`,
+      `prompt.refused: Refused the agent's own prompt in ${run}`,
       `run.told: Sent a message to the agent of ${run}`,
     ]);
     expect(entries.at(-1)).toMatchObject({ category: 'message', email: team.admin.email });

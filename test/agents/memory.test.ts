@@ -80,7 +80,7 @@ it.each(PROVIDER_NAMES)(
     if (name === 'claude') expect(run.usage.costUsd).toBeCloseTo(5 * 0.00375, 6);
     expect(box.allEvents()).not.toContain('"detail"');
     const { stdout } = await box.ok(['runs', 'show', 'last', '--stage', 'implement']);
-    expect(stdout).toMatch(/tests failed[^]*continued its session[^]*two\.txt\n.*│ Now to/);
+    expect(stdout).toMatch(/tests failed[^]*continued its conversation[^]*two\.txt\n.*│ Now to/);
   },
 );
 

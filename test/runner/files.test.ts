@@ -105,6 +105,8 @@ test('a second pipeline in a folder names the first, unless it has a work tree o
   const { id } = await box.show();
   expect(await box.exits(3, 'run', 'p', 'apart', '--worktree')).not.toContain('under way');
   expect(await box.exits(3, 'run', 'p', 'second')).toMatch(
-    new RegExp(`Run ${id.slice(0, 8)} \\(p: first\\) is under way in this folder\\. .*--worktree`),
+    new RegExp(
+      `Run ${id.slice(0, 8)} \\(p: first\\) is under way in this workspace\\. .*--worktree`,
+    ),
   );
 });

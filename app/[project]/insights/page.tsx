@@ -7,6 +7,7 @@ import { queryOf, withFilters, type PageProps } from '@/components/shell/page-pr
 import { Page, PageHeader } from '@/components/ui/page-header';
 import { Tabs } from '@/components/ui/tabs';
 import { PERIOD_NAMES, PERIODS } from '@/lib/domain/periods';
+import { PROFILE_OR_AGENT } from '@/lib/domain/run-words';
 import { runFilterValues } from '@/lib/server/features/queries/history';
 import { requireProject } from '@/lib/server/http/auth/page';
 
@@ -33,7 +34,7 @@ export default async function InsightsPage(
         actions={
           (agents.length > 1 || agent) && (
             <FilterBar keys={['agent']}>
-              <FilterSelect name="agent" label="Agent" options={options} shortcut="f" />
+              <FilterSelect name="agent" label={PROFILE_OR_AGENT} options={options} shortcut="f" />
             </FilterBar>
           )
         }

@@ -4,7 +4,6 @@ import type { ReactNode } from 'react';
 import { FILTER_KEYS, filterOf } from '@/components/runs/history/filter';
 import { QuickViews, RunFilters } from '@/components/runs/history/filters';
 import { RunList } from '@/components/runs/history/run-list';
-import { titleOf } from '@/components/runs/wording';
 import { orFirstPage } from '@/components/shell/first-page';
 import { queryOf, withQuery, type PageProps } from '@/components/shell/page-props';
 import { ButtonLink } from '@/components/ui/button';
@@ -15,6 +14,7 @@ import { Notice } from '@/components/ui/notice';
 import { Page, PageHeader } from '@/components/ui/page-header';
 import { Pager } from '@/components/ui/pager';
 import { isBackwards } from '@/lib/domain/days';
+import { titleOf } from '@/lib/domain/run-words';
 import { plural } from '@/lib/domain/text';
 import { can } from '@/lib/server/features/accounts/permissions';
 import { changeSizes } from '@/lib/server/features/diffs/sizes';
@@ -27,7 +27,7 @@ export const metadata: Metadata = { title: 'Runs' };
 
 function FirstRun({ project }: { project: string }): ReactNode {
   return (
-    <EmptyState icon={Play} title="No runs yet" command={'waypost run <agent> "<task>"'}>
+    <EmptyState icon={Play} title="No runs yet" command={'waypost run <profile> "<task>"'}>
       <Link href={`/${project}/settings/tokens`} className="link">
         Connect a workspace
       </Link>{' '}

@@ -11,6 +11,7 @@ import { formatBytes, formatDuration } from '@/lib/domain/format';
 import { personOf } from '@/lib/domain/identity';
 import type { Checkpoint } from '@/lib/domain/model';
 import { currentArtifacts, currentGates } from '@/lib/domain/review';
+import { PROFILE_OR_AGENT, askOf, titleOf } from '@/lib/domain/run-words';
 import { shownState } from '@/lib/domain/shown-state';
 import type { Price } from '@/lib/domain/prices';
 import { oneLine, plural } from '@/lib/domain/text';
@@ -23,7 +24,7 @@ import type { RunDetail } from '@/lib/server/features/queries/runs';
 import { artifactHref, attemptHref, runHref, turnHref } from '../links';
 import { RunDuration } from '../run-duration';
 import { ShortcutBadges } from '../shortcut-badges';
-import { askOf, costText, outcomeOf, titleOf, tokensOf } from '../wording';
+import { costText, outcomeOf, tokensOf } from '../wording';
 
 /** One run's side of a row. Two cells differ when their `value`s do. */
 interface Cell {
@@ -50,7 +51,7 @@ const overview: Column = ({ run }, href, prices) => [
   ['Status', { shown: <Status status={shownState(run)} />, value: shownState(run) }],
   ['Started', { shown: <Time at={run.startedAt} format="datetime" /> }],
   ['Duration', { shown: <RunDuration run={run} /> }],
-  ['Agent', text(run.agent)],
+  [PROFILE_OR_AGENT, text(run.agent)],
   ['Profile version', text(run.plan?.hash.slice(0, 8))],
   ['Person', text(personOf(run))],
   ['Branch', text(run.branch)],

@@ -7,6 +7,7 @@ import { Views } from '@/components/filters/views';
 import { withFilters, type Query } from '@/components/shell/page-props';
 import { statusWord } from '@/components/ui/status';
 import { runStatusSchema } from '@/lib/domain/model/values';
+import { PROFILE_OR_AGENT } from '@/lib/domain/run-words';
 import { oneLine } from '@/lib/domain/text';
 import { runFilterValues, STUCK_STATES } from '@/lib/server/features/queries/history';
 import { tasksToFilterBy } from '@/lib/server/features/queries/runs';
@@ -60,7 +61,7 @@ export async function RunFilters({ projectId, query }: RunFiltersProps): Promise
     <FilterBar keys={FILTER_KEYS} folds>
       <FilterSelect name="status" label="Status" options={STATUSES} shortcut="f" />
       <FilterSelect name="person" label="Person" any="Anyone" options={named(people)} />
-      <FilterSelect name="agent" label="Agent" options={named(agents)} />
+      <FilterSelect name="agent" label={PROFILE_OR_AGENT} options={named(agents)} />
       <FilterSelect name="branch" label="Branch" options={named(branches)} />
       <FilterSelect name="task" label="Task" options={titled} />
       <FilterDays />

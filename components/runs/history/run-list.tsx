@@ -15,6 +15,7 @@ import { personOf } from '@/lib/domain/identity';
 import type { Price, Run } from '@/lib/domain/model';
 import type { SeenRun } from '@/lib/domain/presence';
 import { isOpen } from '@/lib/domain/run-state';
+import { titleOf } from '@/lib/domain/run-words';
 import { shownState } from '@/lib/domain/shown-state';
 import { plural } from '@/lib/domain/text';
 import { isConversation } from '@/lib/domain/turns';
@@ -25,7 +26,7 @@ import { AbortRun, DeleteRun } from '../run-actions';
 import { RunDuration } from '../run-duration';
 import { ShippingInBrief } from '../shipping';
 import { ShortcutBadges } from '../shortcut-badges';
-import { costText, titleOf } from '../wording';
+import { costText } from '../wording';
 
 /** Text wraps and is never cut. In a narrow window the cells follow the title as a line of facts. */
 const COLUMNS =
@@ -182,7 +183,7 @@ export function RunList({ runs, ...shared }: RunListProps): ReactNode {
       >
         <span>Status</span>
         <span>Run</span>
-        <span>Person and agent</span>
+        <span>Run by</span>
         <span>Changes</span>
         <span className="text-right">Cost</span>
         <span className="text-right">Last activity</span>

@@ -67,7 +67,7 @@ async function run(context: Context, { blob, dryRun, yes }: Options): Promise<nu
 export function registerPurge(admin: Command): void {
   subcommand(admin, 'purge', 'remove a leaked secret, read from stdin, from --project or all')
     .option('--blob <sha256>', 'remove this blob instead, such as a screenshot', parseHash)
-    .option('--dry-run', 'only say where it is')
+    .option('--dry-run', 'only show where it is')
     .option('-y, --yes', 'do not ask')
     .examples('waypost admin purge', 'waypost admin purge --yes < leaked-key.txt')
     .action(onInstallation(run));

@@ -60,7 +60,7 @@ function registerPolicy(admin: Command): void {
 
 function registerPrune(admin: Command): void {
   subcommand(admin, 'prune', 'apply retention, thin and collect now, in --project or all')
-    .option('--dry-run', 'only say what would go')
+    .option('--dry-run', 'only show what would be deleted')
     .option('--grace <hours>', 'spare blobs that were used this lately', positiveInteger, 24)
     .action(
       onInstallation(async (context, { dryRun, grace }: { dryRun?: true; grace: number }) => {

@@ -5,7 +5,8 @@ import type { Manifest } from '@/lib/server/features/maintenance/transfer/manife
 import { action, EXIT, type Context } from '../terminal';
 import { onInstallation, server, subcommand } from './installation';
 
-const REUSE_STORAGE = 'the store holds blobs of these projects, and no other server uses it';
+const REUSE_STORAGE =
+  "take over a store that holds these projects' blobs, if no other server uses it";
 
 function contents({ projects, events, blobs, blobBytes }: Manifest): string {
   const files = `${plural(blobs, 'blob')} (${formatBytes(blobBytes)})`;

@@ -34,7 +34,7 @@ interface ProjectOptions {
 
 function registerProject(project: Command): void {
   subcommand(project, 'create <slug>', 'create a project')
-    .option('--name <name>', 'the name that people see; the slug by default')
+    .option('--name <name>', 'the name that people see (default: the slug)')
     .option('--share-prompts', "keep conversations' prompts and answers, for every member to read")
     .option('--share-commands', "keep agents' command lines, and the output of tests and failures")
     .hook('preAction', setUpInstallation)
@@ -77,7 +77,7 @@ function requireProjectFlag({ options }: Context, why: string): string {
 function registerUser(user: Command): void {
   subcommand(user, 'create <email>', 'create an account, or update one, and add it to --project')
     .addOption(
-      new Option('--role <role>', 'the role in --project; member by default').choices([
+      new Option('--role <role>', 'the role in --project (default: member)').choices([
         'viewer',
         'member',
         'admin',

@@ -125,10 +125,10 @@ export function register(program: Command): void {
       .description(description)
       .argument('<run>', 'an id, a unique prefix, or "last"')
       .option('--stage <name>', 'only if this is the stage that waits')
-      .option('--id <id>', 'only this request, guarded call or question');
+      .option('--id <id>', 'only this pause, guarded call or question');
   pauseCommand('approve', 'let a paused run, or a guarded call, go on')
-    .option('--comment <text>', 'a remark for the record and for later prompts')
-    .option('--bypass', 'on a linked run, approve here instead of in the browser; the team sees it')
+    .option('--comment <text>', 'a comment for the record and for later prompts')
+    .option('--bypass', 'with a server, approve here instead of on the dashboard; the team sees it')
     .examples('waypost approve last', 'waypost approve 4bf7d4e0 --stage plan')
     .action(action(approve));
   pauseCommand(

@@ -29,7 +29,7 @@ const describe = (verb: string, { file, bytes }: SavedArtifact): string =>
 export function register(program: Command): void {
   const artifact = program
     .command('artifact')
-    .description("Keep a session's bulky content as files, and read it in pieces")
+    .description("keep a session's bulky content as files, and read it in pieces")
     .examples(
       'waypost artifact save 20260610-rate-limit gates/test.log --from /tmp/test.log',
       'waypost artifact link 20260610-rate-limit 7 7.3 tasks/142/code-plan.md',
@@ -38,8 +38,8 @@ export function register(program: Command): void {
 
   artifact
     .command('save')
-    .description('Copy a file or some text into the session')
-    .argument('<session>')
+    .description('copy a file or some text into the session')
+    .argument('<session>', "the session's name")
     .argument('<path>', PATH)
     .addOption(new Option('--from <file>', 'the file to copy, or - for stdin').conflicts('text'))
     .option('--text <text>', 'a short text')
@@ -52,10 +52,10 @@ export function register(program: Command): void {
 
   artifact
     .command('link')
-    .description('Record a file that is in the artifacts folder as the work of a step')
-    .argument('<session>')
-    .argument('<phase>')
-    .argument('<step>')
+    .description('record a file that is in the artifacts folder as the work of a step')
+    .argument('<session>', "the session's name")
+    .argument('<phase>', "the step's phase")
+    .argument('<step>', 'the step')
     .argument('<path>', PATH)
     .action(
       action(async (context, session: string, phase: string, step: string, path: string) => {
@@ -67,9 +67,9 @@ export function register(program: Command): void {
   artifact
     .command('ls')
     .alias('list')
-    .description('List paths and sizes')
-    .argument('<session>')
-    .argument('[prefix]', 'only the paths that start so')
+    .description('list paths and sizes')
+    .argument('<session>', "the session's name")
+    .argument('[prefix]', 'only the paths that start with this')
     .action(
       action(async (context, session: string, prefix: string | undefined) => {
         const listed = await listArtifacts(context.workspace, session, prefix);
@@ -83,8 +83,8 @@ export function register(program: Command): void {
     );
 
   withRange(artifact.command('read'), ARTIFACT_CHARS)
-    .description('Print the start of an artifact')
-    .argument('<session>')
+    .description('print the start of an artifact')
+    .argument('<session>', "the session's name")
     .argument('<path>', PATH)
     .action(
       action(async (context, session: string, path: string, range: Range) => {

@@ -100,14 +100,14 @@ async function answer(
 export function register(program: Command): void {
   program
     .command('ask')
-    .description('ask a person a question, wait, and print the answer; exit code 3 if none came')
-    .argument('<question>')
+    .description('ask a person, wait, and print the answer; exit with 3 if none came')
+    .argument('<question>', 'what to ask, in quotes')
     .option(
       '--choice <text>',
-      'an answer to offer; repeat it for each',
+      'an answer to offer (repeatable)',
       (choice: string, earlier: string[] = []) => [...earlier, choice],
     )
-    .option('--timeout <time>', 'how long to wait: seconds, or such as 30m or 8h', duration)
+    .option('--timeout <time>', 'how long to wait, such as 90 (seconds), 30m or 8h', duration)
     .option('--session <name>', 'ask on this session, and not on the run that is going on')
     .examples(
       'waypost ask "Which database?" --choice SQLite --choice PostgreSQL',

@@ -85,7 +85,7 @@ async function blame(context: Context, typed: string): Promise<void> {
 export function register(program: Command): void {
   program
     .command('blame')
-    .description('Show which run wrote each line of a file, and who approved it')
+    .description('show which run wrote each line of a file, and who approved it')
     .argument('<path>', 'a file, or <path>:<line> or <path>:<first>-<last> for a part of it')
     .examples('waypost blame src/cart.js', 'waypost blame src/cart.js:42')
     .action(action(blame));

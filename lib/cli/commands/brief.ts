@@ -16,10 +16,12 @@ export async function printBrief(context: Context, options: BriefOptions): Promi
 export function register(program: Command): void {
   program
     .command('brief')
-    .description('Print what the next agent needs in order to go on')
-    .argument('[reference]', 'a session, run, task or handoff; by default, what is going on here')
+    .description('print what the next agent needs in order to go on')
+    .argument('[ref]', 'a session, run, task or handoff (default: what is going on here)')
     .addOption(
-      new Option('--format <format>').choices(['toon', 'markdown', 'md', 'json']).default('toon'),
+      new Option('--format <format>', 'how to print it')
+        .choices(['toon', 'markdown', 'md', 'json'])
+        .default('toon'),
     )
     .option('--max-chars <n>', 'the size limit (default: brief.maxChars, 8000)', positiveInteger)
     .examples(

@@ -142,7 +142,7 @@ function wholeNumber(value: string): number {
 export function register(program: Command): void {
   const checkpoint = program
     .command('checkpoint')
-    .description('save, compare and restore the files of the workspace')
+    .description("save, compare and restore the workspace's files")
     .addHelpText(
       'after',
       '\nA reference is an id, a unique prefix of one, "last" or "latest".\nWith ^ after it, it means the files as they were before that checkpoint\'s changes.',
@@ -168,7 +168,7 @@ export function register(program: Command): void {
     .argument('[paths...]', 'only the checkpoints that changed these')
     .option('-n, --limit <count>', 'show at most this many', positiveInteger, 20)
     .option('--all', 'include those of other work trees')
-    .option('--fine', "include the saves within agents' turns")
+    .option('--fine', 'include the fine saves within turns')
     .examples('waypost checkpoint list -n 5', 'waypost checkpoint list -- src/app.ts')
     .action(action(list));
 
@@ -176,7 +176,7 @@ export function register(program: Command): void {
     .command('diff')
     .description('show what changed since a checkpoint, or between two')
     .usage('[options] [from] [to] [-- <path>...]')
-    .argument('[references...]', 'from "last" to the working files, unless given')
+    .argument('[refs...]', 'one or two checkpoints (default: from "last" to the working files)')
     .option('--stat', 'list the files instead of printing a patch')
     .examples(
       'waypost checkpoint diff --stat',
@@ -220,7 +220,7 @@ export function register(program: Command): void {
 
   checkpoint
     .command('prune')
-    .description('thin old saves within turns, and free the space that no checkpoint uses')
+    .description('thin old fine saves, and free the space that no checkpoint uses')
     .option('--keep <count>', 'also delete all but the newest checkpoints', wholeNumber)
     .option('--older-than <days>', 'also delete checkpoints older than this', wholeNumber)
     .option('--dry-run', 'only show what would be deleted')

@@ -86,17 +86,18 @@ export function register(program: Command): void {
   const agents = `one or more of ${CLIENT_NAMES.join(', ')}`;
   program
     .command('connect')
-    .description("install or upgrade Waypost's hooks, MCP server and skill for a coding agent")
+    .description("record an agent's conversations: install its hooks, MCP server and skill")
     .argument('<agent...>', agents)
-    .option('--dry-run', 'show the changes, and make none')
+    .option('--dry-run', 'only show what would change')
     .examples('waypost connect claude', 'waypost connect codex --dry-run')
     .action(action(connect));
 
   program
     .command('disconnect')
+    .helpGroup('Agents:')
     .description('remove what connect added, and nothing else')
     .argument('<agent...>', agents)
-    .option('--dry-run', 'show the changes, and make none')
+    .option('--dry-run', 'only show what would change')
     .examples('waypost disconnect cursor')
     .action(action(disconnect));
 }

@@ -88,13 +88,13 @@ export function registerRunExport(runs: Command): void {
     runs
       .command('export')
       .description('write a run to an archive, or as Markdown')
-      .argument('<run>'),
+      .argument('<run>', 'an id, a unique prefix, or "last"'),
   )
     .addOption(
-      new Option('--format <format>', 'an archive by default; markdown for a .md file').choices([
-        'archive',
-        'markdown',
-      ]),
+      new Option(
+        '--format <format>',
+        'what to write (default: markdown for a .md file, else an archive)',
+      ).choices(['archive', 'markdown']),
     )
     .examples(
       'waypost runs export last',

@@ -62,12 +62,18 @@ async function run(
 export function register(program: Command): void {
   program
     .command('gate')
-    .description('Run a check and keep the evidence, or report the result of one')
+    .description('run a check and keep the evidence, or report the result of one')
     .usage(
       '<session> pass|fail <name> [task]\n       waypost gate <session> run <name> -- <command>...',
     )
-    .argument('<session>')
-    .addArgument(new Argument('<result>').choices(['pass', 'fail', 'run']))
+    .argument('<session>', "the session's name")
+    .addArgument(
+      new Argument('<result>', 'how it went, or `run` to find out').choices([
+        'pass',
+        'fail',
+        'run',
+      ]),
+    )
     .argument('<name>', "the gate's name")
     .argument('[rest...]', 'the task that it is for; with `run`, the command')
     .option('--task <label>', 'the task that it is for')

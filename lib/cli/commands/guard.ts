@@ -56,14 +56,14 @@ const add = action((context, names: string[]) => {
 export function register(program: Command): void {
   const guard = program
     .command('guard')
-    .description('the commands, paths and tools for which an agent needs a yes');
+    .description("list, add and try the guards, at which an agent needs a person's yes");
   guard
     .command('check')
-    .description('say which guards a command line would meet, and run nothing')
+    .description('show which guards a command line would meet, and run nothing')
     .argument('<line...>', 'the line, in quotes')
     .examples('waypost guard check "git push --force"')
     .action(check);
-  guard.command('list').description('show the guards that hold here').action(list);
+  guard.command('list').description('list the guards that hold here').action(list);
   guard
     .command('add')
     .description(`copy ready sets into ${SETTINGS_FILE}`)

@@ -19,12 +19,12 @@ import { pullLatest, resolveOrPull } from '../sessions/latest';
 import { takesText, textArgument } from '../sessions/text';
 import { action, positiveInteger, table, type Context } from '../terminal';
 
-const REFERENCE = 'an id, a prefix of it, or last';
+const REFERENCE = 'an id, a unique prefix, or "last"';
 
 function withPlace(command: Command): Command {
   return command
-    .option('--task <id>', 'the task that it is about; by default, the claimed one')
-    .option('--session <name>', 'the session or run that it ends; by default, the open one')
+    .option('--task <id>', 'the task that it is about (default: the claimed one)')
+    .option('--session <name>', 'the session or run that it ends (default: the open one)')
     .option('--no-memory', 'propose no lessons');
 }
 
@@ -89,12 +89,12 @@ async function list(context: Context): Promise<void> {
 
 function registerReview(handoff: Command): void {
   takesText(handoff.command('answer'))
-    .description('Answer an open question; the answer appears in the next brief')
+    .description('answer an open question; the answer appears in the next brief')
     .argument('<ref>', REFERENCE)
     .argument('<question>', 'its number, such as 1 or Q1', (value) =>
       positiveInteger(value.replace(/^q/i, '')),
     )
-    .argument('<text>', 'or - to read stdin')
+    .argument('<text>', 'the text, or - to read stdin')
     .action(
       action(async (context, reference: string, number: number, text: string) => {
         const found = await resolveOrPull(context, 'handoff', reference);
@@ -104,9 +104,9 @@ function registerReview(handoff: Command): void {
     );
 
   takesText(handoff.command('comment'))
-    .description('Comment on a handoff')
+    .description('comment on a handoff')
     .argument('<ref>', REFERENCE)
-    .argument('<text>', 'or - to read stdin')
+    .argument('<text>', 'the text, or - to read stdin')
     .action(
       action(async (context, reference: string, text: string) => {
         const found = await resolveOrPull(context, 'handoff', reference);
@@ -117,7 +117,7 @@ function registerReview(handoff: Command): void {
 
   handoff
     .command('pick-up')
-    .description('Tell the team that you are going on from a handoff, and bring its files here')
+    .description('tell the team that you are going on from a handoff, and bring its files here')
     .argument('<ref>', REFERENCE)
     .option('-y, --yes', 'bring the files without asking')
     .option('--no-files', 'leave the files here as they are')
@@ -132,7 +132,7 @@ function registerReview(handoff: Command): void {
 export function register(program: Command): void {
   const handoff = program
     .command('handoff')
-    .description('Write the note that the next session starts from, and review one')
+    .description('write the note that the next session starts from, and review one')
     .examples(
       'waypost handoff write rate-limit --goal "Limit requests per token" \\',
       '  --pointer "src/limit.ts:42 — the bucket" --question "Return 429?" --next "Cover bursts"',
@@ -142,8 +142,8 @@ export function register(program: Command): void {
     );
 
   withPlace(withSectionFlags(handoff.command('write')))
-    .description('Write a handoff from your words, the plan, git and the notes, with a snapshot')
-    .argument('[slug]', "for the file's name; by default, the plan's title")
+    .description('write a handoff from your words, the plan, git and the notes, with a snapshot')
+    .argument('[slug]', "for the file's name (default: the plan's title)")
     .action(
       action(async (context, slug: string | undefined, flags: SectionFlags & HandoffOptions) => {
         await context.settings();
@@ -165,8 +165,8 @@ export function register(program: Command): void {
     );
 
   withPlace(handoff.command('push'))
-    .description('Record a Markdown file that a person or an agent wrote, with a snapshot')
-    .argument('<file>')
+    .description('record a Markdown file that a person or an agent wrote, with a snapshot')
+    .argument('<file>', 'the Markdown file')
     .action(
       action(async (context, file: string, options: HandoffOptions) => {
         await context.settings();
@@ -178,12 +178,12 @@ export function register(program: Command): void {
   handoff
     .command('list')
     .alias('ls')
-    .description('List handoffs, newest first')
+    .description('list handoffs, newest first')
     .action(action(list));
 
   handoff
     .command('show')
-    .description("Print a handoff, with the reviewers' answers and comments")
+    .description("print a handoff, with the reviewers' answers and comments")
     .argument('<ref>', `${REFERENCE}; or its file`)
     .action(
       action(async (context, reference: string) => {
@@ -204,7 +204,7 @@ export function register(program: Command): void {
 
   handoff
     .command('check')
-    .description('Say whether each file pointer is unchanged, moved, changed or gone')
+    .description('say whether each file pointer is unchanged, moved, changed or gone')
     .argument('<ref>', `${REFERENCE}; or its file`)
     .action(
       action(async (context, reference: string) => {

@@ -62,7 +62,7 @@ export function register(program: Command): void {
     .command('import')
     .description("bring in another tool's history, or a Waypost archive")
     .argument('<path>', "a project, one of the tool's folders, or a file; it is only read")
-    .option('--dry-run', 'list what would be imported, and change nothing')
+    .option('--dry-run', 'only show what would be imported')
     .option('--source-workspace <name>', 'which workspace of a foxrun tracker to take')
     .option('--strict', 'exit with 1 if anything was skipped')
     .examples(

@@ -61,7 +61,7 @@ async function init(context: Context, options: Options): Promise<void> {
   const [first] = profiles;
   const start = first
     ? `${first.name} "${first.example}"`
-    : `${listProfiles(root)[0]?.name ?? '<agent>'} "<task>"`;
+    : `${listProfiles(root)[0]?.name ?? '<profile>'} "<task>"`;
   context.result(
     { root, ...result },
     [
@@ -72,7 +72,7 @@ async function init(context: Context, options: Options): Promise<void> {
       '',
       `Commit these with your code. Profiles live in ${PROFILES_FOLDER}. Next:`,
       `  waypost run ${start}`,
-      `  waypost connect ${result.provider}  ${dim("# checkpoint that agent's own sessions too")}`,
+      `  waypost connect ${result.provider}  ${dim("# record that agent's conversations too")}`,
     ].join('\n'),
   );
 }
@@ -83,11 +83,11 @@ export function register(program: Command): void {
     .command('init')
     .description('write the settings file and ready profiles')
     .addOption(new Option('--profile <name...>', 'add these ready profiles').choices(names))
-    .option('--no-profiles', 'add none')
+    .option('--no-profiles', 'add no profile')
     .addOption(
       new Option(
         '--provider <name>',
-        'who runs their prompts (default: the first on PATH)',
+        'the agent that runs their prompts (default: the first on PATH)',
       ).choices(PROVIDER_NAMES),
     )
     .option('-y, --yes', 'do not ask')

@@ -68,7 +68,7 @@ async function decide(
 export function register(program: Command): void {
   const lesson = program
     .command('lesson')
-    .description('Propose [LEARN] entries for MEMORY.md, which a person then accepts')
+    .description('propose [LEARN] entries for MEMORY.md, which a person then accepts')
     .examples(
       'waypost lesson propose "Drain the queue before a restart" --category ops --why "Jobs were lost"',
       'waypost lesson accept 4bf7d4e0',
@@ -76,12 +76,12 @@ export function register(program: Command): void {
     );
 
   takesText(lesson.command('propose'))
-    .description('Propose a lesson, unless it is known already')
+    .description('propose a lesson, unless it is known already')
     .argument('<headline>', 'one line, or - to read a whole [LEARN] entry from stdin')
     .option('--category <word>', 'such as workflow or env (default: general)')
     .option('--why <text>', 'what makes it less than obvious')
     .option('--apply-where <text>', 'where it will help')
-    .option('--personal', 'it is about this machine, so it goes to the personal file')
+    .option('--personal', 'propose it for the personal file, as it is about this machine')
     .action(
       action(async (context, text: string, options: Partial<Proposal>) => {
         await context.settings();
@@ -98,8 +98,14 @@ export function register(program: Command): void {
   lesson
     .command('list')
     .alias('ls')
-    .description('List lessons, newest first')
-    .addOption(new Option('--status <status>').choices(['proposed', 'accepted', 'rejected']))
+    .description('list lessons, newest first')
+    .addOption(
+      new Option('--status <status>', 'only the lessons with this status').choices([
+        'proposed',
+        'accepted',
+        'rejected',
+      ]),
+    )
     .action(
       action(async (context, { status }: { status?: string }) => {
         await pullLatest(context);
@@ -120,10 +126,10 @@ export function register(program: Command): void {
       }),
     );
 
-  const IDS = 'ids, last, or all for those that this workspace has waiting';
+  const IDS = 'ids, "last", or "all" for those that this workspace has waiting';
   lesson
     .command('accept')
-    .description('As a person, accept lessons (in a linked project: in the browser)')
+    .description('as a person, accept lessons (with a server: on the dashboard)')
     .argument('<ids...>', IDS)
     .option('--personal', 'put them in the personal file instead of MEMORY.md')
     .action(
@@ -134,7 +140,7 @@ export function register(program: Command): void {
 
   lesson
     .command('reject')
-    .description('Turn lessons down')
+    .description('turn lessons down')
     .argument('<ids...>', IDS)
     .action(action((context, ids: string[]) => decide(context, ids, { accepted: false })));
 }

@@ -82,7 +82,7 @@ export function register(program: Command): void {
     .command('login')
     .description("keep an agent's token for a server")
     .argument('<url>', "the server's address")
-    .option('--token <token>', 'the token; without it, it is asked for or read from stdin')
+    .option('--token <token>', 'the token (default: ask for it, or read it from stdin)')
     .examples(
       'waypost login https://waypost.example.com',
       'waypost login localhost:4310 < token.txt',
@@ -92,7 +92,7 @@ export function register(program: Command): void {
   program
     .command('logout')
     .description("forget a server's tokens on this machine")
-    .argument('[url]', 'the server; every server by default')
+    .argument('[url]', "the server's address (default: every server)")
     .action(
       action((context, address?: string) => {
         const removed = logOut(waypostHome(process.env), address);
@@ -105,7 +105,7 @@ export function register(program: Command): void {
 
   program
     .command('link')
-    .description('connect this workspace to a project, and send its history')
+    .description('link this workspace to a project, and send its history')
     .argument('<project>', "the project's name in the dashboard's address")
     .option('--server <url>', 'the server, if several have such a project')
     .option('--share-files', 'send file contents, so that reviewers see diffs')

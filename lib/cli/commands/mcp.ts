@@ -4,7 +4,7 @@ import { action } from '../terminal';
 export function register(program: Command): void {
   program
     .command('mcp')
-    .description('offer notes, steps, tasks, handoffs and approvals to an agent, over MCP on stdio')
+    .description("offer Waypost's tools to an agent, over MCP on stdio")
     .addHelpText(
       'after',
       '\n`waypost connect` adds it to an agent. Give any other MCP client the command "waypost mcp".',

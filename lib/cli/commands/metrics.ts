@@ -35,8 +35,8 @@ function describe(metrics: SessionMetrics): string {
 export function register(program: Command): void {
   program
     .command('metrics')
-    .description("Count a session's steps, time, retries, gates and artifacts")
-    .argument('<session>', "a session's name, or a run")
+    .description("count a session's steps, time, retries, gates and artifacts")
+    .argument('<session>', "a session's name, or a run's id")
     .examples('waypost metrics 20260610-rate-limit')
     .action(
       action(async (context, session: string) => {

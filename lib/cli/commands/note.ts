@@ -8,11 +8,11 @@ import { action } from '../terminal';
 export function register(program: Command): void {
   program
     .command('note')
-    .description('Save where the work stands, as a comment on the task that you claimed')
+    .description('save where the work stands, as a comment on the task that you claimed')
     .option('--done <text>', 'what is finished')
     .option('--open <text>', 'what is not')
     .option('--next <text>', 'your next move')
-    .option('--task <id>', 'another task than the claimed one')
+    .option('--task <id>', 'the task that it is about (default: the claimed one)')
     .examples('waypost note --done "limiter" --open "tests" --next "cover bursts" --by developer')
     .action(
       action(async (context, options: Partial<Note> & { task?: string }) => {

@@ -36,8 +36,10 @@ function prompts(context: Context, state?: 'on' | 'off'): void {
 export function register(program: Command): void {
   program
     .command('prompts')
-    .description("answer your agent's own prompts on the web too; holds for this machine")
-    .addArgument(new Argument('[state]', 'without it, say how it stands').choices(['on', 'off']))
+    .description("answer your agent's own prompts on the dashboard too, for this machine")
+    .addArgument(
+      new Argument('[state]', 'what to set (default: show how it stands)').choices(['on', 'off']),
+    )
     .examples('waypost prompts on')
     .action(action(prompts));
 }

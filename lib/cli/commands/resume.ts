@@ -24,7 +24,7 @@ async function resume(
 export function register(program: Command): void {
   const command = program
     .command('resume')
-    .description("go on at a run's first unfinished stage, or print a session's brief")
+    .description("go on at a pipeline's first unfinished stage, or print a session's brief")
     .argument('<run>', 'an id, a unique prefix, or "last"');
   addModeOptions(command)
     .option('--no-interactive', 'turn the saved --interactive off')

@@ -6,15 +6,15 @@ import { action } from '../terminal';
 export function register(program: Command): void {
   const command = program
     .command('run')
-    .description("run an agent's stages, with a checkpoint after each")
-    .argument('[agent]', 'a profile in .waypost/agents')
+    .description("run a profile's stages as a pipeline, with a checkpoint after each")
+    .argument('[profile]', 'its name in .waypost/agents')
     .argument('[task]', 'what it should do, in quotes');
   addModeOptions(command)
     .option('--task <id>', 'the task that this run belongs to')
     .option('--worktree', 'work in a git work tree and branch of its own')
     .option(
       '--restore <ref>',
-      'run nothing: put the files back as they were before a run, or at a snapshot',
+      'run nothing: put the files back as they were before a run, or at a checkpoint',
     )
     .option('-y, --yes', 'with --restore: do not ask')
     .examples(
@@ -24,8 +24,8 @@ export function register(program: Command): void {
     )
     .action(
       action(
-        async (context, agent: string | undefined, task: string | undefined, options: Options) =>
-          (await import('../runs/run-flow')).run(context, agent, task, options),
+        async (context, profile: string | undefined, task: string | undefined, options: Options) =>
+          (await import('../runs/run-flow')).run(context, profile, task, options),
       ),
     );
 }

@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { formatAgo } from '@/lib/domain/format';
+import { personOf } from '@/lib/domain/identity';
 import type { Run, RunStatus } from '@/lib/domain/model';
 import type { Activity } from '@/lib/domain/presence';
 import { shortId } from '@/lib/domain/references';
@@ -35,32 +36,43 @@ function progressWords({ turnCount, stageCount, stagesDone }: RunSummary): strin
   return parts.filter(Boolean).join(', ');
 }
 
-function runTable(runs: (RunSummary & { activity?: Activity })[]): string {
+function runTable(runs: (RunSummary & Pick<Run, 'account'> & { activity?: Activity })[]): string {
   const paint = colours();
   const rows = runs.map((run) => [
     shortId(run.id),
     run.agent,
     statusCell(shownStatus(run), paint, runStatusWords(run)),
     progressWords(run),
+    oneLine(personOf(run), 24),
+    oneLine(run.branch ?? '', 24),
     formatAgo(run.startedAt),
     oneLine(run.title, 80),
   ]);
-  return table(rows, ['ID', 'AGENT', 'STATUS', 'STAGES', 'STARTED', 'TASK']);
+  return table(rows, [
+    'ID',
+    'PROFILE/AGENT',
+    'STATUS',
+    'STAGES',
+    'PERSON',
+    'BRANCH',
+    'STARTED',
+    'TASK',
+  ]);
 }
 
 async function list(
   context: Context,
-  options: { status?: RunStatus; agent?: string; limit: number },
+  options: { status?: RunStatus; profile?: string; agent?: string; limit: number },
 ): Promise<void> {
   const { workspace } = context;
   const { journal } = workspace;
-  const { status, agent, limit } = options;
+  const { status, profile, agent = profile, limit } = options;
   // Only a pause can have been answered without this machine's knowing.
   if (workspace.link && journal.count('approval', { where: { status: 'open' } }) > 0)
     await catchUp(workspace);
   noticeDeadRunners(workspace);
   const found: Run[] = journal.list('run', {
-    where: { status, agent },
+    where: { status, agent, kind: profile && 'pipeline' },
     order: 'newest',
     limit: limit + 1,
   });
@@ -68,10 +80,11 @@ async function list(
   const activities = await activitiesOf(workspace, shown);
   const runs = shown.map((run) => ({
     ...summarizeRun(workspace, run),
+    account: run.account,
     activity: activities.get(run.id),
   }));
   const none =
-    status || agent ? 'No runs match.' : 'No runs yet. Start one: waypost run <agent> "<task>"';
+    status || agent ? 'No runs match.' : 'No runs yet. Start one: waypost run <profile> "<task>"';
   context.result(runs, () => (runs.length > 0 ? runTable(runs) : none));
   if (found.length > limit && !context.json)
     context.info('There are more. Raise --limit to see them.');
@@ -83,9 +96,10 @@ export function register(program: Command): void {
     .command('list')
     .alias('ls')
     .description('list runs, newest first')
-    .addOption(new Option('--status <state>', 'only runs in this state').choices(STATUSES))
-    .option('--agent <name>', "only this agent's runs")
-    .option('--limit <number>', 'at most this many', positiveInteger, 20)
+    .addOption(new Option('--status <status>', 'only the runs with this status').choices(STATUSES))
+    .addOption(new Option('--profile <name>', "only this profile's pipelines").conflicts('agent'))
+    .option('--agent <name>', "only this agent's runs; a profile's name works too")
+    .option('--limit <number>', 'show at most this many', positiveInteger, 20)
     .examples('waypost runs list --status paused --limit 5')
     .action(action(list));
   runs
@@ -94,8 +108,11 @@ export function register(program: Command): void {
     .argument('<run>', RUN)
     .option('--stages [true|false]', 'show the history of each stage', trueOrFalse, true)
     .option('--artifacts', 'list the artifacts')
-    .option('--turn <number>', 'all of one turn of a conversation', positiveInteger)
-    .option('--stage <name>', 'all of one stage: each try with its prompt, tool calls and answer')
+    .option('--turn <number>', 'show all of one turn of a conversation', positiveInteger)
+    .option(
+      '--stage <name>',
+      'show all of one stage: each attempt with its prompt, tool calls and answer',
+    )
     .examples('waypost runs show last --artifacts', 'waypost runs show last --turn 3')
     .action(lazily('show'));
   runs
@@ -116,7 +133,7 @@ export function register(program: Command): void {
     .command('finish')
     .description('end a session')
     .argument('<run>', `a session's name, ${RUN}`)
-    .option('--failed', 'it did not reach its goal')
+    .option('--failed', 'record that it did not reach its goal')
     .examples('waypost runs finish last')
     .action(lazily('finish'));
   for (const [name, description] of Object.entries({
@@ -141,9 +158,9 @@ export function register(program: Command): void {
       );
   }
   takesText(runs.command('note'))
-    .description("put a remark on a run's timeline, and in its brief")
+    .description("put a note on a run's timeline, and in its brief")
     .argument('<run>', RUN)
-    .argument('<text>', 'or - to read stdin')
+    .argument('<text>', 'the text, or - to read stdin')
     .examples('waypost runs note last "The flaky test is unrelated"')
     .action(
       action(async (context, reference: string, text: string) =>

@@ -61,7 +61,7 @@ function describeStep(view: StepView): string {
 
 function registerEnding(step: Command, name: 'done' | 'fail', description: string): void {
   takesText(stepCommand(step, name, description))
-    .argument('<summary>')
+    .argument('<summary>', 'the step in a line')
     .argument('[artifacts...]', "files in the session's artifacts folder to link")
     .action(
       action(async (context, ...args: [...Address, summary: string, artifacts: string[]]) => {
@@ -78,7 +78,7 @@ function registerEnding(step: Command, name: 'done' | 'fail', description: strin
 export function register(program: Command): void {
   const step = program
     .command('step')
-    .description("Report a session's steps, and read them back")
+    .description("report a session's steps, and read them back")
     .examples(
       'waypost step start 20260610-rate-limit 7 7.3 developer "Add the limiter"',
       'waypost step log 20260610-rate-limit 7 7.3 "Bucket written"',
@@ -86,9 +86,9 @@ export function register(program: Command): void {
       'waypost step view 20260610-rate-limit 7 7.3 full',
     );
 
-  takesText(stepCommand(step, 'start', 'Start a step; starting it again is a retry'))
-    .argument('<agent>', 'who does the step')
-    .argument('<summary>')
+  takesText(stepCommand(step, 'start', 'start a step; starting it again is a retry'))
+    .argument('<agent>', 'the agent that does the step')
+    .argument('<summary>', 'the step in a line')
     .option('--task <id>', 'tie the session to this task')
     .action(
       action(async (context, ...args: [...Address, string, string, { task?: string }]) => {
@@ -104,13 +104,13 @@ export function register(program: Command): void {
     );
 
   const texts = {
-    input: "Set the step's input: a few words and paths",
-    log: "Add a line to the step's log",
-    output: "Set the step's result: a few words and paths",
+    input: "set the step's input: a few words and paths",
+    log: "add a line to the step's log",
+    output: "set the step's result: a few words and paths",
   };
   for (const part of ['input', 'log', 'output'] as const) {
     takesText(stepCommand(step, part, texts[part]))
-      .argument('<text>', 'or - to read stdin')
+      .argument('<text>', 'the text, or - to read stdin')
       .action(
         action(async (context, ...args: [...Address, text: string]) => {
           const [address, text] = [addressOf(...args), await textArgument(args[3])];
@@ -122,10 +122,10 @@ export function register(program: Command): void {
       );
   }
 
-  registerEnding(step, 'done', 'Finish a step');
-  registerEnding(step, 'fail', 'End a step that did not work');
+  registerEnding(step, 'done', 'finish a step');
+  registerEnding(step, 'fail', 'end a step that did not work');
 
-  withRange(stepCommand(step, 'view', "Show a step's facts, or with `full` its texts too"), 8000)
+  withRange(stepCommand(step, 'view', "show a step's facts, or with `full` its texts too"), 8000)
     .addArgument(new Argument('[full]', 'include the input, output and log').choices(['full']))
     .action(
       action(async (context, ...args: [...Address, full: string | undefined, range: Range]) => {

@@ -100,7 +100,7 @@ async function claim(context: Context, reference: string): Promise<void> {
 export function register(program: Command): void {
   const task = program
     .command('task')
-    .description('Add, claim and discuss tasks')
+    .description('add, claim and discuss tasks')
     .examples(
       'waypost task add "Limit requests per token"',
       'waypost task claim 4bf7d4e0 --by developer',
@@ -108,13 +108,16 @@ export function register(program: Command): void {
       'waypost task list --open --project shop',
     );
   const about = (name: string, description: string): Command =>
-    task.command(name).description(description).argument('<id>', 'an id, a prefix of it, or last');
+    task
+      .command(name)
+      .description(description)
+      .argument('<id>', 'an id, a unique prefix, or "last"');
 
   takesText(task.command('add'))
-    .description('Add a task')
-    .argument('<title>')
+    .description('add a task')
+    .argument('<title>', 'what is to be done, in quotes')
     .option('--body <text>', 'a longer description, or - to read stdin')
-    .addOption(statusOption('todo by default'))
+    .addOption(statusOption('its status (default: todo)'))
     .action(
       action(async (context, title: string, options: TaskFields) => {
         const body = options.body && (await textArgument(options.body));
@@ -125,13 +128,13 @@ export function register(program: Command): void {
   task
     .command('list')
     .alias('ls')
-    .description('List tasks, newest first')
-    .addOption(statusOption('only those with this status'))
-    .option('--open', 'only those that are neither done nor canceled')
-    .option('--mine', 'only those that you hold')
+    .description('list tasks, newest first')
+    .addOption(statusOption('only the tasks with this status'))
+    .option('--open', 'only the tasks that are neither done nor canceled')
+    .option('--mine', 'only the tasks that you hold')
     .action(action(list));
 
-  about('show', 'Show a task: its latest note, then its comments, runs and handoffs').action(
+  about('show', 'show a task: its latest note, then its comments, runs and handoffs').action(
     action(async (context, reference: string) => {
       await pullLatest(context);
       const { workspace } = context;
@@ -141,9 +144,9 @@ export function register(program: Command): void {
     }),
   );
 
-  about('claim', 'Take a task; of several who ask at once, one gets it').action(action(claim));
+  about('claim', 'take a task; of several who ask at once, one gets it').action(action(claim));
 
-  about('release', 'Give up your claim').action(
+  about('release', 'give up your claim').action(
     action(async (context, reference: string) => {
       const found = await resolveOrPull(context, 'task', reference);
       const outcome = await (await claims()).releaseTask(context.workspace, found);
@@ -156,7 +159,7 @@ export function register(program: Command): void {
     }),
   );
 
-  about('reassign', 'As a person, give the claim to someone else (with a server: in the browser)')
+  about('reassign', 'as a person, give the claim to someone else (with a server: on the dashboard)')
     .argument('<name>', 'the new holder')
     .action(
       action(async (context, reference: string, name: string) => {
@@ -170,7 +173,7 @@ export function register(program: Command): void {
     ['done', 'done'],
     ['cancel', 'canceled'],
   ] as const) {
-    about(name, `Mark a task as ${status}`).action(
+    about(name, `mark a task as ${status}`).action(
       action(async (context, reference: string) => {
         const found = await resolveOrPull(context, 'task', reference);
         const holder = found.claim?.holder;
@@ -182,9 +185,9 @@ export function register(program: Command): void {
     );
   }
 
-  about('edit', "Change a task's title, description or status")
-    .option('--title <text>')
-    .option('--body <text>')
+  about('edit', "change a task's title, description or status")
+    .option('--title <text>', 'the new title')
+    .option('--body <text>', 'the new description, or - to read stdin')
     .addOption(statusOption('the new status'))
     .action(
       action(async (context, reference: string, fields: TaskFields) => {
@@ -200,8 +203,8 @@ export function register(program: Command): void {
       }),
     );
 
-  takesText(about('comment', 'Comment on a task; "checkpoint: done …; open …; next …" is a note'))
-    .argument('<text>', 'or - to read stdin')
+  takesText(about('comment', 'comment on a task; "checkpoint: done …; open …; next …" is a note'))
+    .argument('<text>', 'the text, or - to read stdin')
     .action(
       action(async (context, reference: string, text: string) => {
         const found = await resolveOrPull(context, 'task', reference);

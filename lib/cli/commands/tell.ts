@@ -35,7 +35,7 @@ export function register(program: Command): void {
   takesText(program.command('tell'))
     .description("send a message to a run's agent")
     .argument('<run>', 'an id, a unique prefix, or "last"')
-    .argument('<text>', 'or - to read stdin')
+    .argument('<text>', 'the text, or - to read stdin')
     .examples('waypost tell last "Leave the migrations alone"')
     .action(action(tell));
 }

@@ -122,7 +122,7 @@ async function review(
 export function register(program: Command): void {
   program
     .command('verify')
-    .description('Check that what this branch changes is what people approved')
+    .description('check that what this branch changes is what people approved')
     .option('--base <ref>', BASE)
     .option('--strict', 'also fail on changes that came from no run')
     .option('--summary <file>', "write a Markdown summary (default: GitHub Actions' job summary)")
@@ -134,7 +134,7 @@ export function register(program: Command): void {
     .action(action(verify));
   program
     .command('review')
-    .description('Ask for an approval of what this branch changes and nobody has approved')
+    .description('ask for an approval of what this branch changes and nobody has approved')
     .option('--base <ref>', BASE)
     .option('-m, --message <text>', 'what to tell the reviewers')
     .examples('waypost review', 'waypost review -m "Mends what the rebase broke"')

@@ -11,7 +11,12 @@ export function register(program: Command): void {
   program
     .command('worker')
     .description("carry this machine's runs on when someone answers or retries")
-    .option('--max-runs <n>', 'how many runs at once', positiveInteger, DEFAULT_MAX_RUNS)
+    .option(
+      '--max-runs <n>',
+      'carry at most this many runs at once',
+      positiveInteger,
+      DEFAULT_MAX_RUNS,
+    )
     .examples('waypost worker', 'waypost worker --max-runs 4', 'waypost worker --workspace ~/shop')
     .action(action(work));
 }

@@ -10,16 +10,16 @@ import type { HandoffSections } from '@/lib/local/work/handoffs/write';
 import { readStdin, type Context } from '../terminal';
 
 const TEXTS = {
-  title: 'a short topic; by default, the slug',
-  status: 'in_progress (the default), paused or ready-to-merge',
+  title: 'a short topic (default: the slug)',
+  status: 'in_progress, paused or ready-to-merge (default: in_progress)',
   goal: 'what the work is for, in a sentence',
-  where: 'where the work stands; by default, the last note',
+  where: 'where the work stands (default: the last note)',
 };
 const LISTS = {
   pointer: 'where to resume: "path:line — remark"',
   decision: 'a choice that the diff does not explain',
   question: 'a question for a reviewer',
-  next: 'a next action; by default, that of the last note',
+  next: 'a next action (default: that of the last note)',
   todo: 'an open to-do',
   lesson: 'a lesson to propose: "category: headline. Why: … Apply where: …"',
 };

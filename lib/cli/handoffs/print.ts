@@ -3,6 +3,7 @@ import { countUnanswered, resumePromptOf, standingAnswers } from '@/lib/domain/h
 import { describeVerdict, type PointerState } from '@/lib/domain/handoff/check-pointer';
 import { formatPointer } from '@/lib/domain/handoff/pointers';
 import { nameOf } from '@/lib/domain/identity';
+import { lessonPage } from '@/lib/domain/inbox';
 import type { Comment, Handoff, Lesson } from '@/lib/domain/model';
 import { oldestFirst } from '@/lib/domain/order';
 import { shortId } from '@/lib/domain/references';
@@ -22,7 +23,7 @@ export function handoffJson({ stream: _, seq: _seq, by, at, ...handoff }: Handof
 export function howToAccept(context: Context, lesson: Lesson): string {
   const { link } = context.workspace;
   return link && lesson.authority === 'server'
-    ? pageUrl(link, `handoffs/lessons?lesson=${shortId(lesson.id)}`)
+    ? pageUrl(link, lessonPage(lesson.id))
     : `waypost lesson accept ${shortId(lesson.id)}`;
 }
 

@@ -34,7 +34,7 @@ export async function settleBranch(
 
   const way = await wayToBranch(workspace, run, other.branch);
   const command = ['git', 'switch', ...way].map(shellWord).join(' ');
-  const message = `Run ${shortId(run.id)} belongs to ${branchWords(other.branch)}, and this folder is on ${branchWords(other.here)}.`;
+  const message = `Run ${shortId(run.id)} belongs to ${branchWords(other.branch)}, and this workspace is on ${branchWords(other.here)}.`;
   const asks = !options.switch && !options.thisBranch && context.canPrompt;
   if (asks) context.info(message);
   if (options.switch || (asks && (await context.confirm(`Run \`${command}\`?`, { flag: '' })))) {

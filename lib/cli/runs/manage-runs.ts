@@ -1,5 +1,4 @@
 // What `runs show`, `delete`, `abort`, `finish`, `link`, `unlink` and `note` do.
-import { terminalMayApprove } from '@/lib/domain/approval-rules';
 import { messageOf, WaypostError } from '@/lib/domain/errors';
 import type { Run } from '@/lib/domain/model';
 import { costOf } from '@/lib/domain/prices';
@@ -21,7 +20,7 @@ import { describeRun, runPageUrl } from '@/lib/local/work/runs/describe-run';
 import { findRun } from '@/lib/local/work/runs/find-run';
 import { RunFolder } from '@/lib/local/work/runs/folder';
 import { homeOf, openHome } from '@/lib/local/work/runs/home';
-import { wayToAnswer } from '@/lib/local/work/runs/open-asks';
+import { nextCommand } from '@/lib/local/work/runs/next-command';
 import { addRunNote } from '@/lib/local/work/sessions/run-note';
 import { wordChoice } from '@/lib/local/work/sessions/turn-words';
 import { updateView } from '@/lib/local/work/sessions/view';
@@ -32,19 +31,6 @@ import { EXIT, refusalError, type Context } from '../terminal';
 import { displayPath } from './run-display';
 import { formatRun, type ShownRun } from './show-run';
 import { formatWholeStage, formatWholeTurn } from './show-turns';
-
-function nextCommand(workspace: Workspace, run: Run): string | undefined {
-  const id = shortId(run.id);
-  const approval = workspace.journal.get('approval', run.openApprovalIds[0] ?? '');
-  if (approval && terminalMayApprove(run, approval)) return `waypost approve ${id}`;
-  if (approval)
-    return `approve it at ${runPageUrl(workspace, run.id) ?? "the project's dashboard"}`;
-  const ask = workspace.journal.get('approval', run.openAskIds?.[0] ?? '');
-  if (ask) return wayToAnswer(workspace, run, ask);
-  if (run.kind === 'session' || (run.status !== 'paused' && run.status !== 'failed'))
-    return undefined;
-  return `waypost resume ${id}${run.owner === workspace.id ? '' : ' --take-over'}`;
-}
 
 /** Rebuilds what is missing of a run's folder. Broken settings must not hide the run itself. */
 async function refreshFolder(context: Context, run: Run): Promise<string | undefined> {

@@ -16,6 +16,6 @@ export function addModeOptions(command: Command): Command {
     .option('--hybrid', 'both --interactive and --streaming')
     .option('--auto-continue', "skip the pauses of --interactive, but not a stage's own approval")
     .option('--verbose', 'show the profile, settings and paths in use')
-    .option('--no-wait', 'at a pause, exit with code 3 instead of waiting')
+    .option('--no-wait', 'at a pause, exit with 3 instead of waiting')
     .option('--no-checkpoint', 'take no snapshots of the files');
 }

@@ -39,7 +39,7 @@ async function explainSetUp(context: Context, run: HeldRun): Promise<void> {
   const named = (provider: unknown): string =>
     typeof provider === 'string' ? provider : JSON.stringify(provider);
   const facts = {
-    Agent: readRun(run)?.agent,
+    Profile: readRun(run)?.agent,
     Stages: plan.stages.map(({ name }) => name).join(', '),
     Provider: [plan.provider, ...(plan.fallback ?? [])].filter(Boolean).map(named).join(', then '),
     Mode: Object.entries(mode)

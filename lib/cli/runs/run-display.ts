@@ -9,7 +9,7 @@ import { costOf, describeCost } from '@/lib/domain/prices';
 import { redact } from '@/lib/domain/redact';
 import { shortId } from '@/lib/domain/references';
 import { listRemarks } from '@/lib/domain/remarks';
-import { oneLine, plainText, plural } from '@/lib/domain/text';
+import { oneLine, plural, terminalText } from '@/lib/domain/text';
 import { readRun, type HeldRun, type Report } from '@/lib/local/runner/driven-run';
 import { knownSecrets } from '@/lib/local/system/secrets';
 import { runPageUrl } from '@/lib/local/work/runs/describe-run';
@@ -23,9 +23,6 @@ import { changeWords, icon } from './status';
 
 const FAILURE_LINES = 15;
 const NAME_WIDTH = 24;
-
-/** A progress bar redraws itself with carriage returns, which would run together. */
-const terminalText = (text: string): string => plainText(text.replace(/\r\n?/g, '\n'));
 
 export function displayPath(path: string): string {
   const way = relative(process.cwd(), path);

@@ -29,13 +29,13 @@ async function restore(context: Context, reference: string, { yes }: Options): P
 
 async function start(
   context: Context,
-  agent: string,
+  name: string,
   typed: string | undefined,
   options: Options,
 ): Promise<number> {
   const { workspace } = context;
   const settings = await context.settings();
-  const profile = loadProfile(workspace.root, agent);
+  const profile = loadProfile(workspace.root, name);
   for (const warning of profile.warnings) context.warn(warning);
   const parent =
     options.task === undefined ? undefined : await resolveOrPull(context, 'task', options.task);
@@ -57,7 +57,7 @@ async function start(
         ? `, and so ${more.length > 1 ? 'are' : 'is'} ${plural(more.length, 'other')}`
         : '';
     context.warn(
-      `Run ${shortId(other.id)} (${oneLine(`${other.agent}: ${other.title}`, 60)}) is under way in this folder${others}. The two will work on the same files, and approving either lets both runs' changes go ahead. To keep them apart, add --worktree.`,
+      `Run ${shortId(other.id)} (${oneLine(`${other.agent}: ${other.title}`, 60)}) is under way in this workspace${others}. The two will work on the same files, and approving either lets both runs' changes go ahead. To keep them apart, add --worktree.`,
     );
   }
   if (options.verbose) context.info(`Profile:   ${profile.file}`);
@@ -67,25 +67,25 @@ async function start(
 
 export function run(
   context: Context,
-  agent: string | undefined,
+  name: string | undefined,
   task: string | undefined,
   options: Options,
 ): Promise<number> {
-  const usage = 'Use: waypost run <agent> "<task>", or: waypost run --restore <ref>';
+  const usage = 'Use: waypost run <profile> "<task>", or: waypost run --restore <ref>';
   if (options.restore !== undefined) {
-    if (agent === undefined) return restore(context, options.restore, options);
+    if (name === undefined) return restore(context, options.restore, options);
     throw new WaypostError(
       'usage',
-      '--restore only puts files back, so it takes no agent or task.',
+      '--restore only puts files back, so it takes no profile or task.',
       usage,
     );
   }
-  if (agent === undefined || (task === undefined && options.task === undefined)) {
+  if (name === undefined || (task === undefined && options.task === undefined)) {
     throw new WaypostError(
       'usage',
-      `The ${agent === undefined ? 'agent and the task are' : 'task is'} missing.`,
+      `The ${name === undefined ? 'profile and the task are' : 'task is'} missing.`,
       usage,
     );
   }
-  return start(context, agent, task, options);
+  return start(context, name, task, options);
 }

@@ -4,11 +4,9 @@ import { formatAgo } from '@/lib/domain/format';
 import { nameOf } from '@/lib/domain/identity';
 import type { Approval } from '@/lib/domain/model';
 import { redact } from '@/lib/domain/redact';
-import { shortId } from '@/lib/domain/references';
 import { oneLine } from '@/lib/domain/text';
 import { knownSecrets } from '@/lib/local/system/secrets';
 import type { RunDetail } from '@/lib/local/work/runs/describe-run';
-import type { OpenAsk } from '@/lib/local/work/runs/open-asks';
 import { table, type Cell } from '../terminal';
 
 type Ask = RunDetail['approvals'][number];
@@ -60,15 +58,4 @@ export function messageTable(messages: RunDetail['messages']): string {
     oneLine(body, 120),
   ]);
   return tableOfLast(rows, ['TOLD', 'BY', 'ARRIVED', 'MESSAGE']);
-}
-
-export function openAskTable(asks: readonly OpenAsk[]): string {
-  const rows = asks.map((ask) => [
-    shortId(ask.runId),
-    kindOf(ask),
-    formatAgo(ask.at),
-    oneLine(ask.about, 60),
-    ask.next,
-  ]);
-  return tableOfLast(rows, ['RUN', 'WAITS AT', 'ASKED', 'ABOUT', 'NEXT']);
 }

@@ -8,6 +8,7 @@ import { describeCost, hasCost } from '@/lib/domain/prices';
 import { pullRequestName } from '@/lib/domain/pull-requests';
 import { shortId } from '@/lib/domain/references';
 import { stageOutcome } from '@/lib/domain/stage-outcome';
+import { agentLabel } from '@/lib/domain/run-words';
 import { oneLine, plainText, plural } from '@/lib/domain/text';
 import { askWords, changeCountWords } from '@/lib/domain/turn-story';
 import type { ConversationDetail } from '@/lib/local/work/runs/describe-conversation';
@@ -61,7 +62,8 @@ function facts(run: ShownRun, { folder, worktree }: ShowOptions): string[] {
   const atBudget = run.approvals.find(({ kind, status }) => kind === 'budget' && status === 'open');
   const rows = {
     Id: run.id,
-    Agent: `${run.agent} (${run.kind}${run.name ? ` ${run.name}` : ''})`,
+    [agentLabel(run)]:
+      `${run.agent} (${run.activity ? 'conversation' : run.kind}${run.name ? ` ${run.name}` : ''})`,
     Status: runStatusWords(run) + heard,
     Waiting: run.asks ? askWords(run.asks) : atBudget && `For more budget. ${atBudget.question}`,
     Goal: run.goal !== run.title && run.goal,
@@ -134,7 +136,7 @@ function stageTable(run: RunDetail): string {
       ];
     });
   });
-  return table(rows, ['STAGE', 'STATUS', 'TRY', 'TIME', 'NOTES']);
+  return table(rows, ['STAGE', 'STATUS', 'ATTEMPT', 'TIME', 'NOTES']);
 }
 
 function artifactTable({ artifacts, stages }: RunDetail): string {
@@ -147,7 +149,7 @@ function artifactTable({ artifacts, stages }: RunDetail): string {
     formatBytes(bytes),
     withheld && 'withheld from the server',
   ]);
-  return table(rows, ['ARTIFACT', 'STAGE', 'TRY', 'SIZE']);
+  return table(rows, ['ARTIFACT', 'STAGE', 'ATTEMPT', 'SIZE']);
 }
 
 /** The checkpoints that no stage or turn speaks of. */

@@ -126,10 +126,10 @@ function formatAttempt(attempt: AttemptDetail, room: Room): string {
   const paint = colours();
   const { stage, number, status, provider, usage, continued, input, output, error } = attempt;
   const figures = [
-    `try ${number}`,
+    `attempt ${number}`,
     usage?.model ?? provider,
     usage?.totalTokens !== undefined && plural(usage.totalTokens, 'token'),
-    continued && 'continued its session',
+    continued && 'continued its conversation',
   ];
   const said = { answer: output, ...(room === WHOLE && { prompt: input, error }) };
   return [
@@ -143,7 +143,7 @@ export function formatWholeStage({ name, attempts }: RunDetail['stages'][number]
   return blocks.join('\n\n') || `Stage "${oneLine(name)}" has not run yet.`;
 }
 
-/** What the agent did and said at its last try of each prompt stage. */
+/** What the agent did and said at its last attempt of each prompt stage. */
 export function formatPromptStages({ id, stages }: RunDetail): string {
   const last = stages
     .flatMap(({ attempts }) => attempts.at(-1) ?? [])

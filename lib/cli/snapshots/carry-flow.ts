@@ -85,7 +85,7 @@ export async function carryWithPreview(
     );
   const savedHere: CarryOutcome = {
     state: 'here',
-    text: `No files came: the work was saved in this folder. To put the files back as they were then: waypost checkpoint restore ${shortId(checkpoint.snapshot.id)}`,
+    text: `No files came: the work was saved in this workspace. To put the files back as they were then: waypost checkpoint restore ${shortId(checkpoint.snapshot.id)}`,
   };
   let shown: Brought | undefined;
   // A take-over must not be claimed for files that cannot come.

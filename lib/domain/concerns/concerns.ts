@@ -185,7 +185,7 @@ function unknowns(subject: Subject, findings: Findings, approval: Approval): str
       `Uncommitted work and hidden changes may be missing here: ${oneLine(surroundings.problem, 300)}`,
     isFirst &&
       footing?.git === 'none' &&
-      'The folder is not under git, so there is no commit to compare the run’s first files with.',
+      'The workspace is not under git, so there is no commit to compare the run’s first files with.',
   ];
   return [...new Set(lines.flatMap((line) => line || []))];
 }

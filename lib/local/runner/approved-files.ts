@@ -69,7 +69,7 @@ export function refuseOtherBranch(held: HeldRun): void {
   if (was === is || (was === undefined && !readRun(held)?.commit)) return;
   throw new WaypostError(
     'conflict',
-    `Run ${shortId(held.id)} was approved on ${branchWords(was)}, and this folder is on ${branchWords(is)}.`,
+    `Run ${shortId(held.id)} was approved on ${branchWords(was)}, and this workspace is on ${branchWords(is)}.`,
     `Go back with \`git switch ${shellWord(was ?? '--detach')}\`, then: waypost resume ${shortId(held.id)}`,
   );
 }

@@ -17,7 +17,7 @@ export async function pickUp(workspace: Workspace, id: string, apply = false): P
   if (outcome?.ok === false) throw new WaypostError('conflict', outcome.message, outcome.hint);
   const checkpoint = checkpointOfHandoff(workspace, handoff);
   const brought = await bringWork(workspace, checkpoint, { dryRun: !apply });
-  if (!brought) return 'No files came: the handoff was written in this folder.';
+  if (!brought) return 'No files came: the handoff was written in this workspace.';
   const { changes, conflicts, missing, unchecked, notes, complete } = brought;
   const count = plural(changes.length, 'file');
   const done = `${complete ? 'Picked up' : 'Picked up, but the work is not all in place'}: ${count} changed.`;

@@ -1,7 +1,8 @@
 // The columns that each record's table has beside the record itself. prisma/models/events.prisma
 // says what they mean.
+import { awaitsAnswer, awaitsPickUp, isWatched } from '@/lib/domain/inbox';
 import type { Kind, Records } from '@/lib/domain/model';
-import { isFinished, isOpen } from '@/lib/domain/run-state';
+import { isOpen } from '@/lib/domain/run-state';
 import { cutAt } from '@/lib/domain/text';
 import { isTurn } from '@/lib/domain/turns';
 import type { Cell } from '../store/db/event-store';
@@ -44,7 +45,7 @@ export const COLUMNS: Columns = {
     commit: text(run.commit?.toLowerCase()),
     taskId: text(run.taskId),
     imported: run.source !== undefined,
-    watched: run.kind === 'pipeline' && !isFinished(run) && !run.source && !run.dismissed,
+    watched: isWatched(run),
     signal: text(
       run.openAskIds?.length ? 'needs_you' : isOpen(run) ? run.signal?.activity : undefined,
     ),
@@ -97,16 +98,14 @@ export const COLUMNS: Columns = {
     approvalId: text(approvalId),
   }),
   handoff(handoff, { first }) {
-    const answered = new Set(handoff.answers.map(({ question }) => question));
-    const forPeople = !handoff.automatic && !handoff.source;
     return {
       at: listTime(handoff.at, first),
       runId: text(handoff.runId),
       taskId: text(handoff.taskId),
       automatic: handoff.automatic === true,
       imported: handoff.source !== undefined,
-      waiting: forPeople && !handoff.pickedUp,
-      needsAnswer: forPeople && handoff.questions.some((_, index) => !answered.has(index)),
+      waiting: awaitsPickUp(handoff),
+      needsAnswer: awaitsAnswer(handoff),
     };
   },
   lesson: ({ at, status, handoffId, source }, { first }) => ({

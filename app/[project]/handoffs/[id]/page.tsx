@@ -7,7 +7,6 @@ import { LessonList } from '@/components/handoffs/lesson-list';
 import { PointerList } from '@/components/handoffs/pointer-list';
 import { Questions } from '@/components/handoffs/questions';
 import { runHref } from '@/components/runs/links';
-import { titleOf } from '@/components/runs/wording';
 import { queryOf, type PageProps } from '@/components/shell/page-props';
 import { CommentItem } from '@/components/tasks/comments';
 import { missingSubject } from '@/components/tasks/missing';
@@ -25,6 +24,7 @@ import { HEADER_CHARS, outlineOf, type Outline } from '@/lib/domain/handoff/outl
 import { nameOf } from '@/lib/domain/identity';
 import type { Handoff, Run, Task } from '@/lib/domain/model';
 import { shortId } from '@/lib/domain/references';
+import { titleOf } from '@/lib/domain/run-words';
 import { oneLine } from '@/lib/domain/text';
 import { can } from '@/lib/server/features/accounts/permissions';
 import { checkSharedPointers, pointerFiles } from '@/lib/server/features/diffs/pointers';

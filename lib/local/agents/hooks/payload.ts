@@ -129,7 +129,11 @@ export function readEvents(installedFor: ClientName, payload: unknown): HookEven
   );
   if (!name || !conversation) {
     const message = 'The input names no "hook_event_name" or no "session_id".';
-    throw new WaypostError('invalid', message, 'Check that this client version is supported.');
+    throw new WaypostError(
+      'invalid',
+      message,
+      'Check that this version of the agent is supported.',
+    );
   }
   // Cursor also runs the hooks that were installed for Claude Code.
   const client = text(fields.cursor_version) ? 'cursor' : installedFor;

@@ -24,10 +24,10 @@ export function listProfiles(root: string): Pick<Profile, 'name' | 'file'>[] {
     .map((file) => ({ name: file.replace(EXTENSION, ''), file: `${PROFILES_FOLDER}/${file}` }));
 }
 
-/** `agent` is only compared with the names in the folder, so it can never lead out of it. */
-export function loadProfile(root: string, agent: string): Profile {
+/** `typed` is only compared with the names in the folder, so it can never lead out of it. */
+export function loadProfile(root: string, typed: string): Profile {
   const profiles = listProfiles(root);
-  const wanted = agent.replace(/^(\.[\\/])?\.waypost[\\/]agents[\\/]/, '').replace(EXTENSION, '');
+  const wanted = typed.replace(/^(\.[\\/])?\.waypost[\\/]agents[\\/]/, '').replace(EXTENSION, '');
   const exact = profiles.filter(({ name }) => name === wanted);
   const loose = profiles.filter(({ name }) => name.toLowerCase() === wanted.toLowerCase());
   const [found, rival] = exact.length > 0 ? exact : loose;
@@ -35,14 +35,14 @@ export function loadProfile(root: string, agent: string): Profile {
     const names = profiles.map(({ name }) => name);
     throw new WaypostError(
       'not_found',
-      `There is no profile "${agent}" in ${join(root, PROFILES_FOLDER)}.`,
+      `There is no profile "${typed}" in ${join(root, PROFILES_FOLDER)}.`,
       names.length > 0
         ? `Did you mean "${nearest(wanted, names)}"? The profiles are: ${names.join(', ')}.`
         : 'Start with the ready ones: waypost init',
     );
   }
   if (rival) {
-    const message = `"${agent}" could mean ${found.file} or ${rival.file}.`;
+    const message = `"${typed}" could mean ${found.file} or ${rival.file}.`;
     throw new WaypostError('ambiguous', message, 'Rename or remove one of them.');
   }
   return { ...found, ...parseProfile(readTextFile(join(root, found.file)) ?? '', found.file) };

@@ -51,7 +51,7 @@ export async function runPrompt(request: PromptRequest): Promise<PromptResult> {
     const last = await tryGuarded({ ...request, provider: session.provider, prompt }, session);
     if (last.outcome !== 'failed' || last.wasStopped)
       return { ...resultOf([], last), continued: true };
-    const why = `The session could not go on, so a new one gets the whole prompt. ${last.error}`;
+    const why = `The conversation could not go on, so a new one gets the whole prompt. ${last.error}`;
     request.onOutput?.(problemLine(why));
     resumed.push(last);
     const [next, ...rest] = fallbacks;

@@ -170,7 +170,7 @@ async function tryClient(
   const usage = { ...figures, model: turn.usage?.model || model };
   const result = { provider: name, output: turn.answer, exitCode, usage };
   if (strayed.signal.aborted && !request.signal?.aborted)
-    return { ...result, outcome: 'failed', error: `${client.label} opened another session.` };
+    return { ...result, outcome: 'failed', error: `${client.label} opened another conversation.` };
   const stopped = cutShort(process);
   if (stopped) return { ...result, ...stopped };
   if (turn.ended === 'completed' && exitCode === 0) {

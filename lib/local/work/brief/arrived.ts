@@ -49,7 +49,7 @@ function notBrought({ journal, id }: Workspace, scope: Scope, arrivals: Arrival[
   if (arrivals.some(isAsNew)) return [];
   const command = `waypost checkpoint restore ${shortId(checkpoint.snapshot.id)}`;
   return [
-    `${run.person}'s latest files were not brought to this folder. To bring them: ${command}`,
+    `${run.person}'s latest files were not brought to this workspace. To bring them: ${command}`,
   ];
 }
 

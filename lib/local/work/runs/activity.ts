@@ -1,7 +1,7 @@
 // What conversations' agents are doing now, as well as this machine can know.
 import { isWaypostError } from '@/lib/domain/errors';
 import type { Ask, Run } from '@/lib/domain/model';
-import { activityOf, type Activity, type SeenRun } from '@/lib/domain/presence';
+import { activityOf, IDLE_AFTER_MS, type Activity, type SeenRun } from '@/lib/domain/presence';
 import { isOpen, OPEN_STATUSES } from '@/lib/domain/run-state';
 import { isConversation } from '@/lib/domain/turns';
 import type { Workspace } from '../../store/workspace/workspace';
@@ -62,4 +62,23 @@ export async function openConversations(workspace: Workspace): Promise<OpenConve
       return { id, agent, title, activity, lastActivityAt: updatedAt, asks };
     })
     .sort((a, b) => Date.parse(b.lastActivityAt) - Date.parse(a.lastActivityAt));
+}
+
+export type RunningRun = Pick<Run, 'id' | 'kind' | 'agent' | 'title' | 'startedAt'> & {
+  stage?: string;
+};
+
+/** This workspace's pipelines that are under way, and its sessions that have not gone idle. */
+export function runningHere({ journal, id: owner }: Workspace): RunningRun[] {
+  const where = { status: 'running', owner, source: null, conversation: null };
+  return journal
+    .list('run', { where, order: 'newest' })
+    .filter(
+      (run) => run.kind === 'pipeline' || Date.now() - Date.parse(run.updatedAt) < IDLE_AFTER_MS,
+    )
+    .map(({ id, kind, agent, title, name = '', startedAt, currentStage }) => ({
+      ...{ id, kind, agent, startedAt },
+      title: title || name,
+      stage: currentStage,
+    }));
 }

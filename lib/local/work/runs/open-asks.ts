@@ -19,6 +19,10 @@ export interface OpenAsk extends Pick<Approval, 'id' | 'kind' | 'guards' | 'at'>
 export function wayToAnswer({ link }: Workspace, run: Run, ask: Approval): string {
   if (link) return `answer it at ${pageUrl(link, `approvals/${ask.id}`)}`;
   if (!terminalMayApprove(run, ask)) return "answer it on the project's dashboard";
+  return commandToAnswer(run, ask);
+}
+
+export function commandToAnswer(run: Run, ask: Approval): string {
   const id = shortId(run.id);
   // A yes names its call, so that it cannot fall on a later one.
   const which = `--id ${shortId(ask.id)}`;

@@ -2,6 +2,7 @@
 import { markdownWords as words, tableSection } from '@/lib/domain/markdown-text';
 import { addCosts, describeCost, hasCost } from '@/lib/domain/prices';
 import { shortId } from '@/lib/domain/references';
+import { PROFILE_OR_AGENT } from '@/lib/domain/run-words';
 import { listed, plural, shellWord } from '@/lib/domain/text';
 import { passes, type FileState } from '@/lib/domain/verify/states';
 import type { EvidenceRun } from '@/lib/protocol/evidence';
@@ -151,7 +152,12 @@ export function summaryOf(report: Report): string {
       ? ['To ask for an approval of the rest, run this on the branch:', `    ${review}`]
       : []),
     ...tableSection('Files', ['File', 'State', 'Detail', 'Runs'], fileRows, ROWS_SHOWN),
-    ...tableSection('Runs', ['Run', 'Agent', 'Approved by', 'Gates', 'Cost'], runRows, ROWS_SHOWN),
+    ...tableSection(
+      'Runs',
+      ['Run', PROFILE_OR_AGENT, 'Approved by', 'Gates', 'Cost'],
+      runRows,
+      ROWS_SHOWN,
+    ),
     ...(costs.length > 1 ? [`Cost in all: ${words(describeCost(costs.reduce(addCosts)))}.`] : []),
     ...(runs.length > 0
       ? ['Titles, gates and costs are as each run’s machine reported them.']

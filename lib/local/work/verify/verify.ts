@@ -64,7 +64,7 @@ async function serverOf({ link }: Workspace): Promise<ServerClient> {
   if (!link) {
     throw new WaypostError(
       'not_found',
-      'Approvals are checked with a server, and this folder has none.',
+      'Approvals are checked with a server, and this workspace has none.',
       'In CI, set WAYPOST_URL, WAYPOST_PROJECT and WAYPOST_TOKEN. Elsewhere, run: waypost link <project>',
     );
   }

@@ -31,7 +31,7 @@ function guardsYes(ask: Approval, what: string): Entry {
 /** It names the guards, but never the call, the question or the answer: those are a run's content. */
 function askEntry(answer: Answer, ask: Approval, run: string): Entry {
   const { kind } = ask;
-  const own = kind === 'question' ? 'a question' : "the client's own prompt";
+  const own = kind === 'question' ? 'a question' : "the agent's own prompt";
   const what = `${kind === 'guard' ? `a call held by ${guardWords(ask)}` : own} in run ${run}`;
   if (answer.type === 'approval.voted')
     return ['guard.voted', `Gave one of the approvals for ${what}`];

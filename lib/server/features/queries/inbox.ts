@@ -9,12 +9,15 @@ import {
 import { whoCanAnswer } from '@/lib/domain/ask-words';
 import { ASK_KINDS } from '@/lib/domain/asks';
 import { presentDriver } from '@/lib/domain/identity';
+import { oldestFirst, summarizeItem, usualAudience, type Audience } from '@/lib/domain/inbox';
 import type { Approval, ApprovalRule, Handoff, Lesson, Role } from '@/lib/domain/model';
 import { SILENT_AFTER_MS, type SeenRun } from '@/lib/domain/presence';
 import { shownState } from '@/lib/domain/shown-state';
+import type { InboxResponse } from '@/lib/protocol/inbox';
 import { db, type Prisma } from '../../store/db';
 import { recordOf, recordsOf } from '../../store/records/read';
 import { votersRoles } from '../../store/records/roles';
+import type { Access } from '../accounts/access';
 import { loadShortcuts, seenRun } from './runs';
 
 /** Of each kind, so that a pile of failed runs can never hide an approval. */
@@ -185,8 +188,14 @@ export async function listInbox(reader: InboxReader): Promise<InboxItem[]> {
   );
 }
 
-export function oldestFirst(a: { since: string }, b: { since: string }): number {
-  return Date.parse(a.since) - Date.parse(b.since);
+/** The inbox as `waypost inbox` lists it. A token of nobody's reads as a member whom no rule names. */
+export async function inboxPage(
+  { project, role, user, token }: Access,
+  audience: Audience = usualAudience([{ role }]),
+): Promise<InboxResponse> {
+  const all = await listInbox(readerOf({ ...project, role }, user?.id ?? `token:${token?.id}`));
+  const shown = all.filter(({ isYours }) => isYours || audience === 'everyone');
+  return { items: shown.map(summarizeItem), others: all.length - shown.length };
 }
 
 /** What the reader can act on, exact below `INBOX_LIMIT`. Every page shows it, so it reads few records. */

@@ -6,7 +6,6 @@ import { ArtifactDownload, ArtifactPreview } from '@/components/runs/artifacts/a
 import { EditDiff } from '@/components/runs/documents/edit-diff';
 import { artifactHref, runHref } from '@/components/runs/links';
 import { missingRun } from '@/components/runs/missing-run';
-import { titleOf } from '@/components/runs/wording';
 import type { PageProps } from '@/components/shell/page-props';
 import { Card } from '@/components/ui/card';
 import { Link } from '@/components/ui/link';
@@ -14,6 +13,7 @@ import { Page, PageHeader } from '@/components/ui/page-header';
 import { Time } from '@/components/ui/time';
 import { formatBytes } from '@/lib/domain/format';
 import { nameOf } from '@/lib/domain/identity';
+import { titleOf } from '@/lib/domain/run-words';
 import { findRuns } from '@/lib/server/features/queries/runs';
 import { requireProject } from '@/lib/server/http/auth/page';
 import { streamRecords } from '@/lib/server/store/records/read';
