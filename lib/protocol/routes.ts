@@ -25,7 +25,7 @@ export const pushedEventSchemas = Object.entries(eventDataSchemas).map(([type, d
   envelopeSchema.omit({ origin: true }).extend({ type: z.literal(type), data }),
 );
 
-const pushBodySchema = z.object({
+const pushBodySchema = sync.pushRequestSchema.extend({
   events: z.array(z.union(pushedEventSchemas)).max(LIMITS.batchEvents),
 });
 

@@ -29,8 +29,14 @@ export const projectInfoSchema = z.object({
 });
 export type ProjectInfo = z.infer<typeof projectInfoSchema>;
 
+/** The last that the sender saw. A server that was restored since answers 409, and does nothing. */
+const knownGeneration = z.string().max(200).optional();
+
 /** `POST /events`. Each event is checked on its own, so that a bad one does not block the rest. */
-export const pushRequestSchema = z.object({ events: z.array(z.unknown()).max(LIMITS.batchEvents) });
+export const pushRequestSchema = z.object({
+  events: z.array(z.unknown()).max(LIMITS.batchEvents),
+  generation: knownGeneration,
+});
 
 export const pushResultSchema = z.object({
   /** Null when the event had no usable id. Results come in the order of the request. */
@@ -82,6 +88,7 @@ export type ChangesResponse = z.infer<typeof changesResponseSchema>;
 export const decisionRequestSchema = z.object({
   command: commandSchema,
   actor: v.actorSchema.optional(),
+  generation: knownGeneration,
 });
 
 export const decisionResponseSchema = z.union([

@@ -13,7 +13,7 @@ export function register(program: Command): void {
   program
     .command('sync')
     .description("send this workspace's work, and fetch the team's")
-    .option('--retry', 'also offer the events that the server rejected again')
+    .option('--retry', 'also offer the events that were rejected, or that wait for a teammate')
     .addOption(new Option('--background').hideHelp())
     .examples('waypost sync    # at the end of a CI job, so that nothing is left behind')
     .action(

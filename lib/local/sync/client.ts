@@ -25,6 +25,7 @@ const CODE_OF_STATUS: Record<number, ErrorCode> = {
   403: 'forbidden',
   404: 'not_found',
   408: 'unreachable',
+  409: 'conflict',
   410: 'gone',
   413: 'too_large',
   429: 'rate_limited',

@@ -11,7 +11,7 @@ import type { Workspace } from '../store/workspace/workspace';
 import { secretsToKeepBack } from '../system/secrets';
 import { putUnderRules } from './authority';
 import { ServerClient } from './client';
-import { noteContact, pullEvents, pushEvents } from './exchange';
+import { noteContact, onKnownHistory, pullEvents, pushEvents } from './exchange';
 
 /** `confirmed` is false while the server has yet to agree; `why` then says what kept it away. */
 export type DecisionOutcome = { ok: true; confirmed: boolean; why?: string } | Refusal;
@@ -32,7 +32,10 @@ function needsServer(workspace: Workspace, command: Command): boolean {
 function decideHere(workspace: Workspace, command: Command): { ok: true } | Refusal {
   return workspace.journal.transaction(() => {
     // The server took it after all, and only its answer was lost.
-    if (workspace.journal.hasEvent(command.key)) return { ok: true };
+    if (workspace.journal.hasEvent(command.key)) {
+      workspace.journal.outbox.adopt(command.key);
+      return { ok: true };
+    }
     const verdict = decide(workspace.journal, command, OFFLINE);
     if (!verdict.ok) {
       const words =
@@ -60,14 +63,23 @@ async function decideOnServer(
   client: ServerClient,
   command: Command,
 ): Promise<DecisionOutcome> {
-  await pushEvents(workspace, client, PATIENCE);
-  const json = { command: await withoutSecrets(workspace, command), actor: workspace.actor };
-  const answer = await client.json<DecisionResponse>('/decisions', { ...PATIENCE, json });
+  const { journal, actor } = workspace;
+  const sent = { command: await withoutSecrets(workspace, command), actor };
+  let answer: DecisionResponse | undefined;
+  while (!answer) {
+    await pushEvents(workspace, client, PATIENCE);
+    answer = await onKnownHistory(workspace, client, PATIENCE, (generation) =>
+      client.json<DecisionResponse>('/decisions', { ...PATIENCE, json: { ...sent, generation } }),
+    );
+  }
   noteContact(workspace);
   // The decision stands even if this pull fails; the next one fills in what came before it.
   await pullEvents(workspace, client, PATIENCE).catch(() => undefined);
+  const words = command.type === 'approval.decide' && commentOfIdleAnswer(journal, command);
+  if (words) journal.outbox.adopt(words.id);
   if (!answer.ok) return answer;
-  if (answer.event) workspace.journal.outbox.absorb([answer.event]);
+  if (answer.event) journal.outbox.absorb([answer.event]);
+  journal.outbox.adopt(command.key);
   return { ok: true, confirmed: true };
 }
 

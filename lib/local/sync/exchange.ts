@@ -22,6 +22,8 @@ interface Position {
   server: string;
   generation?: string;
   cursor: number;
+  /** The server was restored, and what it lost is not known until it has been read anew. */
+  restored?: true;
 }
 
 export interface Contact {
@@ -71,13 +73,14 @@ async function pushBatch(
   client: ServerClient,
   batch: WaypostEvent[],
   known: Known,
+  generation: string | undefined,
   patience: Patience,
 ): Promise<PushResult[]> {
   const events = batch.map((event) => mapFreeText(event, (text) => redact(text, known)));
   try {
     const { results } = await client.json<Partial<PushResponse>>('/events', {
       ...patience,
-      json: { events },
+      json: { events, generation },
       accept: [422],
     });
     if (
@@ -93,7 +96,7 @@ async function pushBatch(
     if (!isAboutContent || error.message.includes(' redirects to ')) throw error;
     // The request as a whole was refused. Halve it until the event at fault stands alone.
     if (batch.length > 1)
-      return pushBatch(client, batch.slice(0, batch.length >> 1), known, patience);
+      return pushBatch(client, batch.slice(0, batch.length >> 1), known, generation, patience);
     return batch.map(({ id }) => ({ id, status: 'rejected', reason: error.message }));
   }
 }
@@ -102,30 +105,57 @@ const isDecision = (event: WaypostEvent): boolean =>
   !event.resent &&
   (['run.aborted', 'run.told'].includes(event.type) || policyOf(event)?.decision !== undefined);
 
+/**
+ * Makes a request that names the history which it follows from. A server that was restored since
+ * refuses it: it is then read anew, and this returns nothing.
+ */
+export async function onKnownHistory<T>(
+  workspace: Workspace,
+  client: ServerClient,
+  patience: Patience,
+  request: (generation?: string) => Promise<T>,
+): Promise<T | undefined> {
+  const { generation, restored } = readPosition(workspace, client);
+  try {
+    if (!restored) return await request(generation);
+    await pullEvents(workspace, client, patience);
+  } catch (error) {
+    if (codeOf(error) !== 'conflict') throw error;
+    await pullEvents(workspace, client, patience);
+    if (readPosition(workspace, client).generation === generation) throw error;
+  }
+  return undefined;
+}
+
 /** Sends every unsent event, in order. Returns how many the server took. */
 export async function pushEvents(
   workspace: Workspace,
   client: ServerClient,
   patience: Patience = {},
 ): Promise<number> {
-  const { outbox } = workspace.journal;
-  readPosition(workspace, client);
+  const { outbox, recovery } = workspace.journal;
   let taken = 0;
-  for (;;) {
+  const pushNext = async (generation?: string): Promise<'done' | 'more'> => {
+    recovery.review(workspace.id);
     const batch = outbox.nextBatch(LIMITS.batchEvents, BATCH_BYTES);
-    if (batch.length === 0) return taken;
+    if (batch.length === 0) return 'done';
     const { known } = await secretsToKeepBack(workspace.secrets);
     // They may have been recorded for another project, or before this one turned words off.
     const choice = workspace.link ? choiceOf(workspace.link) : NO_WORDS;
     const chosen = batch.map((event) => keepChosen(event, choice));
-    const results = await pushBatch(client, chosen, known, patience).catch((error: unknown) => {
-      // Facts wait for the day that this person may write. A decision must not lie in wait for it.
-      if (codeOf(error) === 'forbidden') outbox.withdraw(isDecision, messageOf(error));
-      throw error;
-    });
+    const results = await pushBatch(client, chosen, known, generation, patience).catch(
+      (error: unknown) => {
+        // Facts wait for the day that this person may write. A decision must not lie in wait for it.
+        if (codeOf(error) === 'forbidden') outbox.withdraw(isDecision, messageOf(error));
+        throw error;
+      },
+    );
     outbox.settle(batch, results);
     taken += results.filter(({ status }) => status === 'accepted' || status === 'duplicate').length;
-  }
+    return 'more';
+  };
+  while ((await onKnownHistory(workspace, client, patience, pushNext)) !== 'done');
+  return taken;
 }
 
 export async function fetchChanges(
@@ -159,7 +189,7 @@ export function continuesHistory(
     journal.setMeta('sync.position', {
       ...position,
       generation,
-      cursor: continues ? position.cursor : 0,
+      ...(!continues && { cursor: 0, restored: true }),
     });
     return continues;
   });
@@ -175,6 +205,24 @@ function catchUpAfterUpgrade({ journal }: Workspace): void {
   journal.setMeta('sync.records', RECORDS_VERSION);
 }
 
+/** Settles what to send to a restored server, now that it has been read to its end. */
+function takeStock(workspace: Workspace, client: ServerClient, generation: string): void {
+  const { journal } = workspace;
+  journal.transaction(() => {
+    const { restored, ...position } = readPosition(workspace, client);
+    if (!restored || position.generation !== generation) return;
+    journal.setMeta('sync.position', position);
+    const reason = 'It was answered before the server was restored from a backup.';
+    workspace.record(
+      journal.recovery.takeStock(workspace.id, isDecision).map(({ id: approvalId, stream }) => ({
+        type: 'approval.withdrawn',
+        stream,
+        data: { approvalId, reason },
+      })),
+    );
+  });
+}
+
 /** Takes in what teammates and reviewers did. Returns how many events were new here. `wait` is in seconds. */
 export async function pullEvents(
   workspace: Workspace,
@@ -185,7 +233,7 @@ export async function pullEvents(
   const { journal } = workspace;
   catchUpAfterUpgrade(workspace);
   let added = 0;
-  for (let more = true; more;) {
+  for (;;) {
     const changes = await fetchChanges(
       client,
       { after: readPosition(workspace, client).cursor, wait },
@@ -193,17 +241,20 @@ export async function pullEvents(
     );
     wait = undefined;
     if (!continuesHistory(workspace, client, changes.generation)) continue;
-    more = changes.more;
-    if (changes.cursor <= readPosition(workspace, client).cursor) continue;
-    journal.transaction(() => {
-      added += journal.outbox.absorb(changes.events);
-      const position = readPosition(workspace, client);
-      if (position.generation !== changes.generation) return;
-      journal.setMeta('sync.position', {
-        ...position,
-        cursor: Math.max(position.cursor, changes.cursor),
+    if (changes.cursor > readPosition(workspace, client).cursor) {
+      journal.transaction(() => {
+        added += journal.outbox.absorb(changes.events);
+        const position = readPosition(workspace, client);
+        if (position.generation !== changes.generation) return;
+        journal.setMeta('sync.position', {
+          ...position,
+          cursor: Math.max(position.cursor, changes.cursor),
+        });
       });
-    });
+    }
+    if (changes.more) continue;
+    if (readPosition(workspace, client).restored) takeStock(workspace, client, changes.generation);
+    journal.recovery.review(workspace.id);
+    return added;
   }
-  return added;
 }

@@ -74,6 +74,7 @@ export async function syncNow(
   workspace.journal.outbox.retry(
     options.retryRejected ? ['unsupported', 'rejected'] : ['unsupported'],
   );
+  if (options.retryRejected) workspace.journal.recovery.giveUp();
   try {
     await patiently(async () => {
       await refreshSharing(workspace, client);

@@ -29,6 +29,13 @@ export async function feedPosition(projectId: string): Promise<Position> {
   return position;
 }
 
+/** From a sender that has not heard of a restore, new work would arrive before what it follows. */
+export async function requireGeneration(projectId: string, known?: string): Promise<void> {
+  if (known === undefined || known === (await feedPosition(projectId)).generation) return;
+  const message = 'This server was restored from a backup since you last read it.';
+  throw new WaypostError('conflict', message, 'Read its changes from the start, then send again.');
+}
+
 /** The first of these events that fit in one request's worth of memory, and always at least one. */
 export function fitting<T extends { chars: number }>(events: readonly T[]): T[] {
   let total = 0;

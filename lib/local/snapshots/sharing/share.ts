@@ -136,10 +136,10 @@ export function publishSnapshot(
 export async function shareSnapshot(
   workspace: Workspace,
   client: BlobSink,
-  { id: checkpointId, stream, snapshot, footing, fine }: Checkpoint,
+  { id: checkpointId, stream, snapshot, footing, fine, listing: shared }: Checkpoint,
 ): Promise<void> {
-  // A new server is offered every checkpoint again, also those that were thinned since.
-  if (!snapshot || (fine && !storeOf(workspace, snapshot.id))) return;
+  // A new server is offered every checkpoint again, also those that were thinned or pruned since.
+  if (!snapshot || ((fine || shared) && !storeOf(workspace, snapshot.id))) return;
   const shareFiles = workspace.link?.shareFiles ?? false;
   const listing = await publishSnapshot(workspace, client, snapshot.id, { shareFiles });
   const base = footing?.base?.id;

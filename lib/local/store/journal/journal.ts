@@ -6,6 +6,7 @@ import type { EventOf, EventType, Kind, Records, WaypostEvent } from '@/lib/doma
 import { MemoryLedger, type LedgerReader } from '@/lib/domain/model/ledger';
 import { Outbox } from './outbox';
 import { COUNTS, RecordStore, type OnRun, type Query } from './records';
+import { Recovery } from './recovery';
 import { parseStored, Tables } from './tables';
 import { LocalWords } from './words';
 
@@ -20,6 +21,7 @@ const TYPE = field('type');
 /** One repository's events and records, in SQLite. Any number of processes may share it. */
 export class Journal implements LedgerReader {
   readonly outbox: Outbox;
+  readonly recovery: Recovery;
   private readonly tables: Tables;
   private readonly records: RecordStore;
 
@@ -30,6 +32,7 @@ export class Journal implements LedgerReader {
     this.tables = new Tables(path);
     this.records = new RecordStore(this.tables, onRun);
     this.outbox = new Outbox(this.tables, this.records, new LocalWords(dirname(path)));
+    this.recovery = new Recovery(this.tables, this.records);
   }
 
   /** What was found damaged since the journal was opened. The CLI prints it after any command. */

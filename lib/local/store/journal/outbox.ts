@@ -13,8 +13,12 @@ import { COUNTS, type RecordStore } from './records';
 import { parseStored, type Tables } from './tables';
 import type { LocalWords } from './words';
 
-/** `unsupported` events are offered again at each `sync`, since the server may be upgraded. */
-export type EventState = 'pending' | 'sent' | 'superseded' | 'rejected' | 'unsupported';
+/**
+ * `unsupported` events are offered again at each `sync`, since the server may be upgraded. After a
+ * restore, a teammate's event that the server lacks is `lost`, and one of ours may be `waiting` for it.
+ */
+export type EventState =
+  'pending' | 'sent' | 'superseded' | 'rejected' | 'unsupported' | 'lost' | 'waiting';
 
 export interface Refused {
   id: string;
@@ -28,7 +32,8 @@ export type Upload =
   { kind: 'artifact'; record: Artifact } | { kind: 'checkpoint'; record: Checkpoint };
 
 /** SQLite uses the partial index only when a query repeats its condition. */
-const PENDING = `state <> 'sent' AND state = 'pending'`;
+export const inState = (state: EventState): string => `state <> 'sent' AND state = '${state}'`;
+const PENDING = inState('pending');
 
 export class Outbox {
   constructor(
@@ -67,7 +72,10 @@ export class Outbox {
         `SELECT count(*) AS n FROM ${from} AND (?1 IS NULL OR stream = ?1)`,
         { 1: stream ?? null },
       )?.n ?? 0;
-    return { events: count(`events WHERE ${PENDING}`), uploads: count('uploads WHERE 1') };
+    return {
+      events: count(`events WHERE ${PENDING}`) + count(`events WHERE ${inState('waiting')}`),
+      uploads: count('uploads WHERE 1'),
+    };
   }
 
   stateOf(eventId: string): EventState | undefined {
@@ -101,6 +109,11 @@ export class Outbox {
   wasSuperseded(id: string): boolean {
     const sql = "SELECT 1 FROM events WHERE id = ? AND state = 'superseded' AND seq IS NOT NULL";
     return this.tables.one(sql, id) !== undefined;
+  }
+
+  /** The server wrote this event for a decision of ours. If it loses it, we send it like any other. */
+  adopt(id: string): void {
+    this.tables.run('UPDATE events SET own = 1 WHERE id = ?', id);
   }
 
   /** Keeps an event as history that is never sent. */
@@ -140,6 +153,7 @@ export class Outbox {
          WHERE own AND state = 'sent' AND json_valid(body)`,
       );
       this.tables.run(`UPDATE events SET state = 'pending' WHERE own AND ${COUNTS}`);
+      this.tables.run(`UPDATE events SET state = 'sent' WHERE NOT own AND ${COUNTS}`);
       this.tables.run('UPDATE events SET seq = NULL');
       this.tables.run(
         `INSERT OR IGNORE INTO uploads SELECT r.id, r.stream, r.kind, NULL, r.body

@@ -1,7 +1,10 @@
 // Events that a workspace pushes.
 import { admit } from '@/lib/domain/admit';
+import { decide } from '@/lib/domain/decide';
+import type { Command } from '@/lib/domain/model';
 import { id as idSchema } from '@/lib/domain/model/values';
 import { commentOfIdleAnswer } from '@/lib/domain/remarks';
+import { commandRepeatedBy } from '@/lib/domain/resending';
 import type { PushResult } from '@/lib/protocol/sync';
 import type { Batch, Serialised } from '../../events/batch';
 import { checkEvent, type Checked } from '../../events/check-event';
@@ -17,12 +20,37 @@ function keepWords(batch: Batch, { event }: Serialised): void {
   if (checked && checked.ok) offer(batch, checked);
 }
 
+/** It gets what the same token would get from the decisions route now, and no more. */
+function decideAgain(batch: Batch, checked: Serialised, command: Command): PushResult {
+  const { event } = checked;
+  const { id, stream, origin } = event;
+  const { ledger, rules, roleOf } = batch;
+  const verdict = decide(ledger, command, { principal: { kind: 'terminal' }, rules, roleOf });
+  if (!verdict.ok && verdict.code === 'lost')
+    return {
+      id,
+      seq: batch.append(checked, true).seq,
+      status: 'superseded',
+      reason: verdict.message,
+    };
+  if (!verdict.ok)
+    return { id, status: verdict.code === 'gone' ? 'gone' : 'rejected', reason: verdict.message };
+  const made =
+    verdict.event?.stream === stream && checkEvent({ ...event, ...verdict.event }, origin);
+  return made && made.ok
+    ? { id, seq: batch.append(made).seq, status: 'accepted' }
+    : { id, status: 'rejected', reason: 'This run has no such approval.' };
+}
+
 function offer(batch: Batch, checked: Serialised): PushResult {
   const { id } = checked.event;
   const earlier = batch.find(id);
   if (earlier) {
     return { id, status: earlier.superseded ? 'superseded' : 'duplicate', seq: earlier.seq };
   }
+  const command = commandRepeatedBy(checked.event);
+  if (command && !batch.ledger.get('run', checked.event.stream)?.source)
+    return decideAgain(batch, checked, command);
   const admission = admit(batch.ledger, checked.event);
   if (admission.status === 'rejected' || admission.status === 'gone') return { id, ...admission };
   const { seq } = batch.append(checked, admission.status === 'superseded');

@@ -1,10 +1,12 @@
 import { decisionRequestSchema } from '@/lib/protocol/sync';
+import { requireGeneration } from '@/lib/server/events/feed';
 import { runDecision } from '@/lib/server/features/intake/decisions';
 import { projectRoute } from '@/lib/server/http/auth/route';
 
 export const POST = projectRoute(
   { permission: 'decide', schema: decisionRequestSchema },
-  ({ input, ...access }) => {
+  async ({ input, ...access }) => {
+    await requireGeneration(access.project.id, input.generation);
     // Several agents may share a token. A signed-in person decides only in their own name.
     const actor = (access.token && input.actor) ?? access.actor;
     return runDecision({ ...access, actor }, input.command);
