@@ -31,6 +31,10 @@ export function subjectOf(event: WaypostEvent): Subject {
   return noun === 'task' || noun === 'handoff' || noun === 'lesson' ? noun : 'run';
 }
 
+/** An imported run that no server has the say over. */
+export const isImportedHistory = (run: Run | undefined): boolean =>
+  run?.source !== undefined && run.authority === 'local';
+
 function found(ledger: LedgerReader, subject: Subject, stream: string): Admission {
   const holder = SUBJECTS.filter((kind) => ledger.get(kind, stream)).at(0);
   if (!holder) return ACCEPTED;
@@ -85,10 +89,11 @@ function asWriter(event: WaypostEvent, writer: Writer, run?: Run, door?: Door): 
   if (run && (writer === 'owner' || writer === 'driver')) return asOwner(run, event, writer, door);
   if (writer !== 'server' && (writer !== 'person' || event.origin?.via === 'web')) return ACCEPTED;
   // An archive brings a run's whole past, with what another server wrote.
-  const isHistory = run?.source && run.authority === 'local' && event.type !== 'subject.deleted';
-  return isHistory
-    ? asOwner(run, event, 'owner', door)
-    : rejected(`Only the server writes "${event.type}".`);
+  if (!run || !isImportedHistory(run) || event.type === 'subject.deleted')
+    return rejected(`Only the server writes "${event.type}".`);
+  // This copy of the run is in no other journal, so its taker has no rival.
+  if (event.type === 'run.taken_over' && door?.by === 'command') return ACCEPTED;
+  return asOwner(run, event, 'owner', door);
 }
 
 /** Whether a well-formed event may change the records. */

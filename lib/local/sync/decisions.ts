@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { isImportedHistory } from '@/lib/domain/admit';
 import { terminalMayApprove } from '@/lib/domain/approval-rules';
 import { decide } from '@/lib/domain/decide';
 import { OFFLINE } from '@/lib/domain/verdict';
@@ -22,7 +23,8 @@ const PATIENCE = { timeoutMs: 5000 };
 /** Only the server can weigh these: a take-over has a rival, and a bypass has the project's rules. */
 function needsServer(workspace: Workspace, command: Command): boolean {
   const { journal } = workspace;
-  if (command.type === 'run.take_over') return true;
+  if (command.type === 'run.take_over')
+    return !!workspace.link || !isImportedHistory(journal.get('run', command.runId));
   if (command.type !== 'approval.decide' || !command.bypass) return false;
   const approval = journal.get('approval', command.approvalId);
   const run = approval && journal.get('run', approval.stream);
