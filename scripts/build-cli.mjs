@@ -105,6 +105,24 @@ for (const { name, code } of chunks) {
 }
 writeFileSync(join(outdir, 'waypost.cjs'), `#!/usr/bin/env node\n${loader.code}`, { mode: 0o755 });
 
+// The server's threads. Tinypool starts each from entry/worker.js, beside the chunk that holds it.
+await build({
+  absWorkingDir: root,
+  entryPoints: {
+    worker: 'node_modules/tinypool/dist/entry/worker.js',
+    thread: 'lib/server/http/thread.ts',
+  },
+  outdir: join(outdir, 'entry'),
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  minifyWhitespace: true,
+  logLevel: 'warning',
+});
+writeFileSync(join(outdir, 'entry/package.json'), '{ "type": "module" }\n');
+
 // What each chunk holds, for the test of what a quick command loads.
 const contents = Object.entries(metafile.outputs).map(([path, { inputs }]) => [
   basename(path),

@@ -6,7 +6,7 @@ export const LAYERS = {
     'model',
     'secrets',
     '.',
-    ['brief', 'concerns', 'diff', 'evolve', 'guards', 'handoff'],
+    ['brief', 'concerns', 'diff', 'evolve', 'guards', 'handoff', 'markdown'],
     ['blame', 'verify'],
   ],
   'lib/local': ['system', 'store', 'snapshots', 'sync', 'work', 'runner', ['worker', 'agents']],
@@ -31,7 +31,7 @@ export const LAYERS = {
   ],
   'lib/local/runner': [['profiles', 'providers'], '.'],
   'lib/local/agents': ['transcripts', ['connect', 'hooks'], 'guard', 'doctor'],
-  'lib/server': [['.', 'generated'], 'store', 'events', 'features', 'http'],
+  'lib/server': [['.', 'generated'], 'threads', 'store', 'events', 'features', 'http'],
   'lib/server/store': ['db', ['blobs', 'records']],
   'lib/server/features': [
     '.',

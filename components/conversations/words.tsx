@@ -1,7 +1,7 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { AsTyped } from '@/components/ui/as-typed';
-import { Markdown } from '@/components/ui/markdown';
+import { PageMarkdown } from '@/components/ui/page-markdown';
 
 /** A text of more than so many lines gets a box that scrolls. A line is a phone's. */
 const LONG = { lines: 14, tallLines: 150, lineChars: 45 };
@@ -35,7 +35,7 @@ export function Prompt({ text, className }: { text: string; className?: string }
 export function Answer({ text, isBounded }: { text: string; isBounded?: boolean }): ReactNode {
   return (
     <Bounded text={text} isTall={!isBounded}>
-      <Markdown>{text}</Markdown>
+      <PageMarkdown>{text}</PageMarkdown>
     </Bounded>
   );
 }

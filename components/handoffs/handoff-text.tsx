@@ -3,12 +3,16 @@ import type { ReactNode } from 'react';
 import { Card } from '@/components/ui/card';
 import { CodeBlock } from '@/components/ui/code';
 import { Link } from '@/components/ui/link';
-import { Markdown } from '@/components/ui/markdown';
+import { PageMarkdown } from '@/components/ui/page-markdown';
 
 /** What a section says besides its list. */
 export function Beside({ text, className }: { text?: string; className?: string }): ReactNode {
   if (!text) return null;
-  return <Markdown className={clsx('text-sm', className ?? 'border-b px-4 py-3')}>{text}</Markdown>;
+  return (
+    <PageMarkdown className={clsx('text-sm', className ?? 'border-b px-4 py-3')}>
+      {text}
+    </PageMarkdown>
+  );
 }
 
 interface HandoffTextProps {
@@ -31,7 +35,7 @@ export function HandoffText({ href, prose, source }: HandoffTextProps): ReactNod
       {isSource ? (
         <CodeBlock className="max-h-none">{source}</CodeBlock>
       ) : (
-        <Markdown className="text-sm">{prose}</Markdown>
+        <PageMarkdown className="text-sm">{prose}</PageMarkdown>
       )}
     </Card>
   );

@@ -1,10 +1,10 @@
 import clsx from 'clsx';
-import type { ReactNode } from 'react';
+import { useMemo, type ReactNode } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
+import { isCheapToParse } from '@/lib/domain/markdown/cost';
+import { REMARK_PLUGINS } from '@/lib/domain/markdown/plugins';
 import { plainText } from '@/lib/domain/text';
 import { AsTyped } from './as-typed';
-import { isCheapToParse } from './markdown-cost';
-import { REMARK_PLUGINS } from './markdown-plugins';
 
 /** An agent's headings keep their size, and all sit just below the page's own in the outline. */
 function heading(level: number): Components['h1'] {
@@ -36,36 +36,31 @@ export const COMPONENTS: Components = {
   ),
 };
 
-const REMEMBERED = { texts: 50, fromChars: 1000 };
-const remembered = new Map<string, ReactNode>();
-
-/** A live page is rendered again and again, so its long texts are parsed only once. */
 function rendered(text: string): ReactNode {
-  if (remembered.has(text)) return remembered.get(text);
   if (!isCheapToParse(text)) return <AsTyped>{text}</AsTyped>;
-  const node = ReactMarkdown({
-    children: text,
-    remarkPlugins: REMARK_PLUGINS,
-    components: COMPONENTS,
-  });
-  if (text.length >= REMEMBERED.fromChars) remembered.set(text, node);
-  const [oldest = ''] = remembered.keys();
-  if (remembered.size > REMEMBERED.texts) remembered.delete(oldest);
-  return node;
+  return ReactMarkdown({ children: text, remarkPlugins: REMARK_PLUGINS, components: COMPONENTS });
 }
 
-interface MarkdownProps {
+export interface MarkdownProps {
   children: string;
   /** A file's lines are wrapped for an editor, and are joined. Other line breaks are meant. */
   isFile?: boolean;
   className?: string;
 }
 
-/** What was written as Markdown: a document, a description, a model's reply. HTML shows as text. */
-export function Markdown({ children, isFile, className }: MarkdownProps): ReactNode {
-  return (
-    <div className={clsx('markdown', !isFile && 'markdown-lines', className)}>
-      {rendered(plainText(children))}
-    </div>
-  );
+export function MarkdownFrame({
+  children,
+  isFile,
+  className,
+}: Omit<MarkdownProps, 'children'> & { children: ReactNode }): ReactNode {
+  return <div className={clsx('markdown', !isFile && 'markdown-lines', className)}>{children}</div>;
+}
+
+/**
+ * What was written as Markdown: a document, a description, a model's reply. HTML shows as text.
+ * It parses where it is drawn, so a server component uses `PageMarkdown`.
+ */
+export function Markdown({ children, ...frame }: MarkdownProps): ReactNode {
+  const content = useMemo(() => rendered(plainText(children)), [children]);
+  return <MarkdownFrame {...frame}>{content}</MarkdownFrame>;
 }

@@ -159,7 +159,7 @@ onEachDatabase(() => {
     expect([await get('plan'), await get(listing)]).toEqual([200, 200]);
     expect([await get('earlier'), await get(lookalike)]).toEqual([403, 403]);
     const diff = { path: 'a', after: sha256('earlier') };
-    expect(await fileLines(project.id, diff)).toEqual({ kind: 'unavailable' });
+    expect(await (await fileLines(project.id, diff)).json()).toEqual({ kind: 'unavailable' });
 
     const cli = { 'user-agent': 'waypost/1.0.0' };
     const tries = [];

@@ -2,7 +2,7 @@ import { CirclePause, Radio, Unplug } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { AsTyped } from '@/components/ui/as-typed';
 import { Code } from '@/components/ui/code';
-import { Markdown } from '@/components/ui/markdown';
+import { PageMarkdown } from '@/components/ui/page-markdown';
 import { Notice } from '@/components/ui/notice';
 import { Time } from '@/components/ui/time';
 import { ruleFor, shortcutOf, whyNotApprover } from '@/lib/domain/approval-rules';
@@ -105,7 +105,11 @@ function Asked({ view, approval }: Props): ReactNode {
       )}
       {said && (
         <div tabIndex={0} className="max-h-52 overflow-y-auto">
-          {account ? <Markdown>{said}</Markdown> : <AsTyped className="text-base">{said}</AsTyped>}
+          {account ? (
+            <PageMarkdown>{said}</PageMarkdown>
+          ) : (
+            <AsTyped className="text-base">{said}</AsTyped>
+          )}
         </div>
       )}
       <div className="flex flex-wrap items-center justify-between gap-x-6 gap-y-1">

@@ -1,7 +1,7 @@
 import { renderToStaticMarkup } from 'react-dom/server';
 import ReactMarkdown from 'react-markdown';
 import { expect, test } from 'vitest';
-import { REMARK_PLUGINS } from '@/components/ui/markdown-plugins';
+import { REMARK_PLUGINS } from '@/lib/domain/markdown/plugins';
 import { lineIn, markBlocks } from './blocks';
 
 const html = (text: string) =>

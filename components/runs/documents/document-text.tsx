@@ -11,8 +11,8 @@ import {
 import { isOnDocument, useReview } from '@/components/diff/review';
 import { quoteOf } from '@/components/diff/target';
 import { COMPONENTS } from '@/components/ui/markdown';
-import { isCheapToParse } from '@/components/ui/markdown-cost';
-import { REMARK_PLUGINS } from '@/components/ui/markdown-plugins';
+import { isCheapToParse } from '@/lib/domain/markdown/cost';
+import { REMARK_PLUGINS } from '@/lib/domain/markdown/plugins';
 import { spellOutHidden } from '@/lib/domain/diff/visible';
 import type { Artifact } from '@/lib/domain/model';
 import { lineIn, markBlocks } from './blocks';

@@ -18,9 +18,9 @@ function stylesAfter(before: string[], text: string): string[] {
   for (const [sequence] of text.matchAll(STYLE_SEQUENCE)) {
     styles = RESET.test(sequence)
       ? [sequence]
-      : [...styles.filter((s) => s !== sequence), sequence];
+      : [...styles.filter((s) => s !== sequence), sequence].slice(-STYLES_KEPT);
   }
-  return styles.slice(-STYLES_KEPT);
+  return styles;
 }
 
 function toLine(raw: string, styles: string[]): LogLine {

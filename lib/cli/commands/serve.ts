@@ -66,8 +66,16 @@ export function register(program: Command): void {
       action(async (context, { port, host, data, dev }: Options) => {
         const { serve } = await import('@/lib/server/http/serve');
         const webDir = join(import.meta.dirname, dev ? '../..' : '../web');
+        const threadFile = join(import.meta.dirname, 'entry/thread.js');
         // An empty host would mean every address.
-        const server = await serve({ port, host: host || '127.0.0.1', dataDir: data, webDir, dev });
+        const server = await serve({
+          port,
+          host: host || '127.0.0.1',
+          dataDir: data,
+          webDir,
+          threadFile,
+          dev,
+        });
         const stopped = stopSignal();
         const { url, dataDir, setupUrl } = server;
         context.result({ url, port: server.port, dataDir, setupUrl }, announcement(server));

@@ -1,7 +1,7 @@
 // What a run's records say of one file, on either side.
 import { personOf } from '../identity';
 import type { Attempt, Checkpoint, Run } from '../model';
-import type { AttemptStory, RunStory, Writing } from '../model/blame';
+import type { AttemptStory, Passage, RunStory, Writing } from '../model/blame';
 import { ownChangesOf } from '../own-changes';
 import { oneLine } from '../text';
 import { coveredSaves, isConversation } from '../turns';
@@ -35,6 +35,7 @@ export async function writingsOf(
   checkpoints: readonly Checkpoint[],
   paths: ReadonlySet<string>,
   read: ReadText,
+  compare: (before: string, after: string) => Passage[] | Promise<Passage[]> = passagesOf,
 ): Promise<Writing[]> {
   const byId = new Map(checkpoints.map((checkpoint) => [checkpoint.id, checkpoint]));
   const covered = coveredSaves(checkpoints);
@@ -58,7 +59,7 @@ export async function writingsOf(
         oldPath,
         arrived: arrivedWith(saved),
         passages:
-          before === undefined || after === undefined ? undefined : passagesOf(before, after),
+          before === undefined || after === undefined ? undefined : await compare(before, after),
       });
     }
   }

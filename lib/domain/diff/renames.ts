@@ -9,23 +9,33 @@ const MAX_NAMESAKES = 1000;
 
 type ReadText<V> = (version: V) => Promise<string | undefined>;
 
-/** Characters by distinct line. */
-function weigh(text: string): Map<string, number> {
-  const weights = new Map<string, number>();
-  for (const line of text.split('\n')) weights.set(line, (weights.get(line) ?? 0) + line.length);
-  return weights;
-}
-
-function similarity(before: Map<string, number>, after: Map<string, number>): number {
-  let shared = 0;
-  let oldSize = 0;
-  let newSize = 0;
-  for (const [line, weight] of before) {
-    oldSize += weight;
-    shared += Math.min(weight, after.get(line) ?? 0);
-  }
-  for (const weight of after.values()) newSize += weight;
-  return shared / Math.max(1, oldSize, newSize);
+/** For each of the texts `from`, how much of it and of each of those `to` is the same. */
+export function similarities(from: string[], to: string[]): number[][] {
+  const numbers = new Map<string, number>();
+  /** Characters by distinct line. */
+  const weigh = (text: string): { lines: number[]; weights: number[]; size: number } => {
+    const found = new Map<number, number>();
+    for (const line of text.split('\n')) {
+      const number = numbers.get(line) ?? numbers.size;
+      numbers.set(line, number);
+      found.set(number, (found.get(number) ?? 0) + line.length);
+    }
+    const weights = [...found.values()];
+    return { lines: [...found.keys()], weights, size: weights.reduce((sum, one) => sum + one, 0) };
+  };
+  const [sources, targets] = [from.map(weigh), to.map(weigh)];
+  const inSource = new Int32Array(numbers.size);
+  return sources.map((source) => {
+    inSource.fill(0);
+    source.lines.forEach((line, at) => (inSource[line] = source.weights[at] ?? 0));
+    return targets.map(({ lines, weights, size }) => {
+      const shared = lines.reduce(
+        (sum, line, at) => sum + Math.min(inSource[line] ?? 0, weights[at] ?? 0),
+        0,
+      );
+      return shared / Math.max(1, source.size, size);
+    });
+  });
 }
 
 /**
@@ -35,6 +45,7 @@ function similarity(before: Map<string, number>, after: Map<string, number>): nu
 export async function findRenames<V extends Version>(
   changes: Change<V>[],
   readText?: ReadText<V>,
+  compare: (from: string[], to: string[]) => number[][] | Promise<number[][]> = similarities,
 ): Promise<Change<V>[]> {
   const removed = new Set(changes.filter((change) => !change.after));
   const added = new Set(changes.filter((change) => !change.before));
@@ -57,17 +68,14 @@ export async function findRenames<V extends Version>(
   }
 
   const joinAlike = async (from: Change<V>[], to: Change<V>[]): Promise<void> => {
-    const weights = new Map<Change<V>, Map<string, number>>();
+    const texts: string[] = [];
     for (const change of [...from, ...to]) {
       const version = change.before ?? change.after;
-      const text = version?.type === 'file' ? await readText?.(version) : undefined;
-      if (text) weights.set(change, weigh(text));
+      texts.push((version?.type === 'file' && (await readText?.(version))) || '');
     }
-    const pairs = from.flatMap((source) =>
-      to.map((target) => {
-        const [before, after] = [weights.get(source), weights.get(target)];
-        return { source, target, score: before && after ? similarity(before, after) : 0 };
-      }),
+    const scores = await compare(texts.slice(0, from.length), texts.slice(from.length));
+    const pairs = from.flatMap((source, row) =>
+      to.map((target, column) => ({ source, target, score: scores[row]?.[column] ?? 0 })),
     );
     for (const { source, target, score } of pairs.sort((a, b) => b.score - a.score)) {
       if (score >= MIN_SIMILARITY) join(source, target);

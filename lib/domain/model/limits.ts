@@ -9,6 +9,9 @@ export const LIMITS = {
   eventBytes: 4 * MIB,
   batchEvents: 500,
   nesting: 32,
+  /** The JSON values, at any depth, in one event and in any request but a push. */
+  eventValues: 200_000,
+  requestValues: 25_000,
   /** In one profile. */
   /** How many of a run's latest rounds its record lists. */
   rounds: 200,
@@ -66,4 +69,11 @@ export function nestsDeeperThan(value: unknown, levels: number): boolean {
   if (levels === 0) return true;
   const children: unknown[] = Array.isArray(value) ? value : Object.values(value);
   return children.some((child) => nestsDeeperThan(child, levels - 1));
+}
+
+/** Of a value whose depth has been checked. */
+export function countValues(value: unknown): number {
+  if (typeof value !== 'object' || value === null) return 1;
+  const children: unknown[] = Array.isArray(value) ? value : Object.values(value);
+  return children.reduce<number>((sum, child) => sum + countValues(child), 1);
 }

@@ -2,19 +2,16 @@ import { formatBytes } from '@/lib/domain/format';
 import { mapFreeText } from '@/lib/domain/free-text';
 import type { Origin } from '@/lib/domain/model';
 import { parseEvent, type ParsedEvent } from '@/lib/domain/model/events';
-import { LIMITS, nestsDeeperThan } from '@/lib/domain/model/limits';
-import { redact } from '@/lib/domain/redact';
-import { findByRuleSet } from '@/lib/domain/secrets/rule-set';
-import { cutAt } from '@/lib/domain/text';
+import { countValues, LIMITS, nestsDeeperThan } from '@/lib/domain/model/limits';
+import { id as idSchema } from '@/lib/domain/model/values';
+import { cutAt, plural } from '@/lib/domain/text';
+import type { PushResult } from '@/lib/protocol/sync';
 import type { Serialised } from './batch';
+import { withoutSecrets } from './screening';
 
 export type Checked = ({ ok: true } & Serialised) | Extract<ParsedEvent, { ok: false }>;
 
 const rejected = (reason: string): Checked => ({ ok: false, status: 'rejected', reason });
-
-const KNOWN = [findByRuleSet];
-
-export const withoutSecrets = (text: string): string => redact(text, KNOWN);
 
 function serialise(value: unknown): Checked {
   const parsed = parseEvent(value);
@@ -51,9 +48,22 @@ export function checkEvent(value: unknown, origin: Origin | undefined): Checked 
   if (nestsDeeperThan(value, LIMITS.nesting)) {
     return rejected(`The event is nested more than ${LIMITS.nesting} levels deep.`);
   }
+  if (countValues(value) > LIMITS.eventValues) {
+    return rejected(`The event has more than ${plural(LIMITS.eventValues, 'value')}.`);
+  }
   const sent: Record<string, unknown> = Object.assign({}, value, { origin });
   if ('seq' in sent) delete sent.seq;
   if ('superseded' in sent) delete sent.superseded;
   const checked = serialise(sent);
   return checked.ok ? redacted(checked) : checked;
+}
+
+/** An event that may be stored, perhaps as text alone, or the answer to one that may not. */
+export type Pushed = Serialised | Pick<Serialised, 'json'> | PushResult;
+
+export function checkPushed(value: unknown, origin: Origin | undefined): Pushed {
+  const checked = checkEvent(value, origin);
+  if (checked.ok) return checked;
+  const id = idSchema.safeParse((value as { id?: unknown } | null)?.id).data ?? null;
+  return { id, status: checked.status, reason: checked.reason };
 }

@@ -5,12 +5,14 @@ import { setImmediate as nextTick, setTimeout as sleep } from 'node:timers/promi
 import type { ApprovalRule, WaypostEvent } from '@/lib/domain/model';
 import { perProcess } from '../config';
 import { database, isUnavailable, lockProject, transaction, type Tx } from '../store/db';
+import { breathe } from '../threads/breathe';
 import { Batch } from './batch';
 import { RecordCache } from './record-cache';
 import { announceChange } from './watch';
 import { writeBatch, type Committed } from './write-batch';
 
-const GROUP_CHARS = 16 * 1024 * 1024;
+/** Long texts are indexed in one go, so a group has little room for more than ordinary events. */
+const GROUP_CHARS = { each: 1024, more: 512 * 1024 };
 
 /** Fewer events than this never wait for company. */
 const GATHER_FROM_EVENTS = 50;
@@ -59,6 +61,7 @@ async function runJobs(tx: Tx, projectId: string, jobs: readonly Job[]): Promise
     let failure: [Job, unknown] | undefined;
     for (const job of jobs) {
       if (failed.has(job)) continue;
+      await breathe();
       try {
         results.set(job, job.run(batch));
       } catch (error) {
@@ -103,7 +106,8 @@ function takeGroup(queue: Job[]): Job[] {
   for (const job of queue) {
     events += job.events?.length ?? 1;
     chars += job.chars ?? 0;
-    if (count > 0 && (events > most || chars > GROUP_CHARS)) break;
+    const isFull = events > most || chars > events * GROUP_CHARS.each + GROUP_CHARS.more;
+    if (count > 0 && isFull) break;
     count += 1;
   }
   return queue.splice(0, count);

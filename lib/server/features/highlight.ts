@@ -1,6 +1,7 @@
 // Syntax colours, worked out on the server so that no grammar is sent to a browser.
 import { createHighlighterCore, type HighlighterCore } from 'shiki/core';
 import { createJavaScriptRegexEngine } from 'shiki/engine/javascript';
+import { Patience, type Task } from '../threads/task';
 
 /** `color` is CSS that suits both themes. */
 export interface Token {
@@ -8,7 +9,7 @@ export interface Token {
   color?: string;
 }
 
-/** Colouring holds up the event loop, so larger texts stay plain. */
+/** Larger texts stay plain. */
 const COLOURED_CHARS = 64 * 1024;
 const COLOURED_LINE_CHARS = 1000;
 const THEMES = { light: 'github-light-high-contrast', dark: 'github-dark-default' };
@@ -37,11 +38,15 @@ const LANGUAGES = {
 
 let highlighter: Promise<HighlighterCore> | undefined;
 
+/** Later lines stay plain, since drawing more would hold up the browser. */
+const COLOURED_TOKENS = 20_000;
+
+const plainLines = (text: string): Token[][] => text.split(/\r?\n/).map((line) => [{ text: line }]);
+
 /** One list of tokens for each line. Text of an unknown language comes back plain. */
-export async function highlight(text: string, path: string): Promise<Token[][]> {
+export async function colourLines(text: string, path: string): Promise<Token[][]> {
   const found = Object.entries(LANGUAGES).find(([, [files]]) => files.test(path.toLowerCase()));
-  if (!found || text.length > COLOURED_CHARS)
-    return text.split(/\r?\n/).map((line) => [{ text: line }]);
+  if (!found || text.length > COLOURED_CHARS) return plainLines(text);
 
   const [lang, [, load]] = found;
   const shiki = await (highlighter ??= createHighlighterCore({
@@ -58,10 +63,25 @@ export async function highlight(text: string, path: string): Promise<Token[][]> 
     themes: THEMES,
     tokenizeMaxLineLength: COLOURED_LINE_CHARS,
   });
-  return lines.map((tokens) =>
-    tokens.map(({ content, variants: { light, dark } }) => ({
+  let left = COLOURED_TOKENS;
+  return lines.map((tokens) => {
+    if ((left -= tokens.length) < 0)
+      return [{ text: tokens.map(({ content }) => content).join('') }];
+    return tokens.map(({ content, variants: { light, dark } }) => ({
       text: content,
       color: light?.color && dark?.color ? `light-dark(${light.color}, ${dark.color})` : undefined,
-    })),
-  );
+    }));
+  });
+}
+
+export const highlightTask: Task<[string, string], Token[][]> = {
+  name: 'highlight',
+  run: colourLines,
+  size: (text) => text.length,
+  inlineUpTo: 0,
+};
+
+/** `colourLines` on another thread, and plain if that takes too long. */
+export async function highlight(text: string, path: string): Promise<Token[][]> {
+  return (await new Patience().try(highlightTask, text, path)) ?? plainLines(text);
 }

@@ -11,6 +11,7 @@ import { beginShutdown } from '../lifecycle';
 import { log } from '../log';
 import { objectStore } from '../store/blobs/objects';
 import { closeDatabase } from '../store/db';
+import { startThreads } from '../threads/pool';
 import { rateLimit } from './auth/rate';
 import { loadDashboard, requireBuild } from './dashboard';
 import { prepareHeaders } from './headers';
@@ -27,6 +28,8 @@ export interface ServeOptions {
   dataDir?: string;
   /** The built dashboard. */
   webDir: string;
+  /** The build of `thread.ts`. */
+  threadFile: string;
   /** `webDir` is the checkout instead, and pages reload as it is edited. */
   dev?: boolean;
 }
@@ -84,6 +87,7 @@ export async function serve(options: ServeOptions): Promise<RunningServer> {
 
   if (!dev) captureConsole();
   startMetrics();
+  const endThreads = startThreads(options.threadFile);
   const probes = probeRoutes(isLoopbackName(host) && !publicUrl && proxies === 0);
   const dashboard = loadDashboard(options, server, own);
   const routeOf = routeMatcher(webDir);
@@ -129,7 +133,7 @@ export async function serve(options: ServeOptions): Promise<RunningServer> {
       const workers = Promise.all([jobs, stopNotifier()]);
       const finished = Promise.all([drain(server, () => open === 0, patienceMs), workers]);
       // Whatever is cut off here is in a transaction, or is safe to do again.
-      await Promise.race([finished.then(closeDatabase), sleep(patienceMs + 1000)]);
+      await Promise.race([finished.then(endThreads).then(closeDatabase), sleep(patienceMs + 1000)]);
     },
   };
 }

@@ -20,7 +20,7 @@ import { Notice } from '@/components/ui/notice';
 import { Page, PageHeader } from '@/components/ui/page-header';
 import { Time } from '@/components/ui/time';
 import { resumePromptOf } from '@/lib/domain/handoff/answers';
-import { HEADER_CHARS, outlineOf, type Outline } from '@/lib/domain/handoff/outline';
+import { HEADER_CHARS, type Outline } from '@/lib/domain/handoff/outline';
 import { nameOf } from '@/lib/domain/identity';
 import type { Handoff, Run, Task } from '@/lib/domain/model';
 import { shortId } from '@/lib/domain/references';
@@ -29,6 +29,8 @@ import { oneLine } from '@/lib/domain/text';
 import { can } from '@/lib/server/features/accounts/permissions';
 import { checkSharedPointers, pointerFiles } from '@/lib/server/features/diffs/pointers';
 import { findHandoff, loadHandoffContext } from '@/lib/server/features/queries/handoffs';
+import { outlineTask } from '@/lib/server/features/diffs/text-tasks';
+import { runTask } from '@/lib/server/threads/task';
 import { requireProject } from '@/lib/server/http/auth/page';
 
 type Props = PageProps<{ project: string; id: string }>;
@@ -96,7 +98,7 @@ export default async function HandoffPage(props: Props): Promise<ReactNode> {
   const target = { project, handoffId: handoff.id };
   const { pickedUp } = handoff;
   const prompt = resumePromptOf(handoff);
-  const { fields, prose, beside } = outlineOf(handoff, lessons);
+  const { fields, prose, beside } = await runTask(outlineTask, handoff, lessons);
 
   return (
     <Page>

@@ -9,7 +9,7 @@ import { TaskTimeline } from '@/components/tasks/task-timeline';
 import { Card } from '@/components/ui/card';
 import { CommandLine } from '@/components/ui/command-line';
 import { Facts } from '@/components/ui/facts';
-import { Markdown } from '@/components/ui/markdown';
+import { PageMarkdown } from '@/components/ui/page-markdown';
 import { Page, PageHeader } from '@/components/ui/page-header';
 import { Status } from '@/components/ui/status';
 import { Time } from '@/components/ui/time';
@@ -109,7 +109,7 @@ export default async function TaskPage(props: Props): Promise<ReactNode> {
           <LatestNote comment={history.note} />
           {task.body && (
             <Card title="Description">
-              <Markdown className="text-sm">{task.body}</Markdown>
+              <PageMarkdown className="text-sm">{task.body}</PageMarkdown>
             </Card>
           )}
           <Card flush title="Timeline">

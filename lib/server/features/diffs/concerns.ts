@@ -11,7 +11,6 @@ import {
   UNANSWERED,
 } from '@/lib/domain/concerns/refused';
 import type { FileLists, RefusedWork, RunHistory } from '@/lib/domain/concerns/refused';
-import { splitLines } from '@/lib/domain/diff/lines';
 import { isWaypostError } from '@/lib/domain/errors';
 import type { Approval, Run } from '@/lib/domain/model';
 import { LIMITS } from '@/lib/domain/model/limits';
@@ -20,10 +19,11 @@ import { mapConcurrently } from '../../concurrency';
 import { takesContents } from '../../store/blobs/contents';
 import { db } from '../../store/db';
 import { getRecords, recordsOf, streamRecords } from '../../store/records/read';
+import { isTooBusy } from '../../threads/task';
 import { alikePaths, compareListings, sameContent } from './listings';
 import { Remembered } from './remembered';
 import { diffSummary } from './summary';
-import { readText } from './text';
+import { hasTooManyLines, readText } from './text';
 import type { ChangedFile, Side } from './types';
 
 /** Enough of a file to tell whether it is binary. */
@@ -49,8 +49,7 @@ async function unseenIn(projectId: string, files: ChangedFile[]): Promise<Compar
     const content = await readText(projectId, side.blob, isWhole ? LIMITS.shownBytes : HEAD_BYTES);
     if (content.kind === 'binary') return 'binary';
     if (content.kind === 'unavailable') return 'its content is not on the server';
-    const isLong =
-      content.kind === 'text' ? splitLines(content.text).length > LIMITS.shownLines : isWhole;
+    const isLong = content.kind === 'text' ? hasTooManyLines(content.text) : isWhole;
     return isLong ? TOO_LARGE : undefined;
   };
   const why = async ({
@@ -79,7 +78,7 @@ async function orElse<T>(read: Promise<T>, instead: (problem: string) => T): Pro
   try {
     return await read;
   } catch (error) {
-    if (isWaypostError(error)) return instead(error.message);
+    if (isWaypostError(error) && !isTooBusy(error)) return instead(error.message);
     throw error;
   }
 }

@@ -12,6 +12,8 @@ import { markViewed, viewedFiles } from './viewed';
 
 useDatabase();
 
+const linesOf = async (...args: Parameters<typeof fileLines>) => (await fileLines(...args)).json();
+
 async function sharedRun() {
   const project = await newProject();
   const started = runStarted();
@@ -85,14 +87,14 @@ test("one project cannot read another's checkpoints or files", async () => {
   const { put, checkpoint } = await sharedRun();
   const other = await newProject();
   await expect(diffSummary(other.id, await checkpoint([]))).rejects.toThrow('no such checkpoint');
-  expect(await fileLines(other.id, { path: 'a', after: await put('text') })).toEqual({
+  expect(await linesOf(other.id, { path: 'a', after: await put('text') })).toEqual({
     kind: 'unavailable',
   });
 });
 
 test('a change of line endings alone is visible', async () => {
   const { project, put } = await sharedRun();
-  const result = await fileLines(project.id, {
+  const result = await linesOf(project.id, {
     path: 'a',
     before: await put('a\n'),
     after: await put('a\r\n'),

@@ -1,52 +1,8 @@
-import { diffLines, splitLines, toHunks } from '@/lib/domain/diff/lines';
 import { LIMITS } from '@/lib/domain/model/limits';
-import { highlight } from '../highlight';
-import { changedWords, markSpans, visibleText, type Range } from './spans';
-import { readText } from './text';
-import type { ChangedFile, FileLines, Line, Span } from './types';
-
-/** Colouring starts this far above a change, to learn whether it is in a comment or a string. */
-const LEAD_LINES = 60;
-/** Colouring holds up the event loop, so a long file gets it for its first changes only. */
-const MAX_COLOURED_LINES = 1500;
-const MAX_MARKED_LINES = 2000;
-
-/** One version of a file. */
-class Source {
-  readonly raw: string[];
-  private readonly coloured = new Map<number, Span[]>();
-
-  constructor(bytes: string) {
-    this.raw = splitLines(bytes);
-  }
-
-  text(index: number): string {
-    return visibleText(this.raw[index] ?? '');
-  }
-
-  async colour(path: string, wanted: Range[]): Promise<void> {
-    const ranges: Range[] = [];
-    for (const [start, end] of wanted) {
-      const last = ranges.at(-1);
-      if (last && start - LEAD_LINES <= last[1]) last[1] = end;
-      else ranges.push([Math.max(0, start - LEAD_LINES), end]);
-    }
-    for (const [start, end] of ranges) {
-      const length = Math.min(end - start, MAX_COLOURED_LINES - this.coloured.size);
-      if (length <= 0) break;
-      const text = Array.from({ length }, (_, index) => this.text(start + index)).join('\n');
-      const lines = await highlight(text, path);
-      lines.forEach((spans, index) => this.coloured.set(start + index, spans));
-    }
-  }
-
-  line(index: number, words: Range[] = [], showReturn = false): Omit<Line, 'old' | 'new'> {
-    const raw = this.raw[index] ?? '';
-    const spans = markSpans(this.coloured.get(index) ?? [{ text: this.text(index) }], words);
-    const ending = showReturn && raw.endsWith('\r\n') ? [{ text: '␍', changed: true }] : [];
-    return { spans: [...spans, ...ending], noNewline: !raw.endsWith('\n') || undefined };
-  }
-}
+import { Patience, runTask } from '../../threads/task';
+import { hasTooManyLines, readText, type Text } from './text';
+import { linesTask } from './text-tasks';
+import type { ChangedFile } from './types';
 
 export interface FileRequest {
   path: string;
@@ -57,17 +13,15 @@ export interface FileRequest {
   whole?: boolean;
 }
 
-type Sources =
-  { kind: 'text'; before: Source; after: Source } | Exclude<FileLines, { kind: 'text' }>;
+type Sources = { kind: 'text'; before: string; after: string } | Exclude<Text, { kind: 'text' }>;
 
 async function readSources(projectId: string, request: FileRequest): Promise<Sources> {
-  const oldText = await readText(projectId, request.before, LIMITS.shownBytes);
-  const newText = await readText(projectId, request.after, LIMITS.shownBytes);
-  if (newText.kind !== 'text') return newText;
-  if (oldText.kind !== 'text') return oldText;
-  const [before, after] = [new Source(oldText.text), new Source(newText.text)];
-  const isLong = Math.max(before.raw.length, after.raw.length) > LIMITS.shownLines;
-  return isLong ? { kind: 'too_large' } : { kind: 'text', before, after };
+  const before = await readText(projectId, request.before, LIMITS.shownBytes);
+  const after = await readText(projectId, request.after, LIMITS.shownBytes);
+  if (after.kind !== 'text') return after;
+  if (before.kind !== 'text') return before;
+  if (hasTooManyLines(before.text) || hasTooManyLines(after.text)) return { kind: 'too_large' };
+  return { kind: 'text', before: before.text, after: after.text };
 }
 
 /** Whether `fileLines` would have lines to give. */
@@ -81,61 +35,14 @@ export async function canBeShown(projectId: string, file: ChangedFile): Promise<
   return sources.kind === 'text';
 }
 
-export async function fileLines(projectId: string, request: FileRequest): Promise<FileLines> {
-  const { path, whole } = request;
+/** `FileLines`, as JSON. If colours take too long, the same lines come without them. */
+export async function fileLines(projectId: string, request: FileRequest): Promise<Response> {
   const sources = await readSources(projectId, request);
-  if (sources.kind !== 'text') return sources;
-  const { before, after } = sources;
-
-  const hunks = toHunks(diffLines(before.raw, after.raw), before.raw.length);
-  const removals = hunks.flatMap(({ edits }) => edits.filter((e) => e.oldEnd > e.oldStart));
-  await before.colour(
-    path,
-    removals.map((edit) => [edit.oldStart, edit.oldEnd]),
-  );
-  const showsAll = whole && after.raw.length <= MAX_COLOURED_LINES;
-  await after.colour(
-    path,
-    showsAll ? [[0, after.raw.length]] : hunks.map((h) => [h.newStart, h.newEnd]),
-  );
-
-  // Where line endings are what changed, two lines would otherwise look alike.
-  const endings = new Set(
-    [...before.raw, ...after.raw].flatMap((line) => /\r?\n$/.exec(line.slice(-2))?.[0] ?? []),
-  );
-  const showReturn = endings.size > 1;
-  const lines: Line[] = [];
-  let [oldAt, newAt] = [0, 0];
-  const unchangedUpTo = (oldEnd: number, far?: true): void => {
-    for (; oldAt < oldEnd; oldAt++, newAt++) {
-      if (whole || !far) lines.push({ old: oldAt + 1, new: newAt + 1, ...after.line(newAt), far });
-    }
-  };
-  let marked = 0;
-  for (const hunk of hunks) {
-    unchangedUpTo(hunk.oldStart, true);
-    for (const { oldStart, oldEnd, newStart, newEnd } of hunk.edits) {
-      unchangedUpTo(oldStart);
-      const length = Math.min(oldEnd - oldStart, newEnd - newStart, MAX_MARKED_LINES - marked);
-      const words = Array.from({ length }, (_, pair) =>
-        changedWords(before.text(oldStart + pair), after.text(newStart + pair)),
-      );
-      marked += length;
-      for (; oldAt < oldEnd; oldAt++) {
-        lines.push({
-          old: oldAt + 1,
-          ...before.line(oldAt, words[oldAt - oldStart]?.[0], showReturn),
-        });
-      }
-      for (; newAt < newEnd; newAt++) {
-        lines.push({
-          new: newAt + 1,
-          ...after.line(newAt, words[newAt - newStart]?.[1], showReturn),
-        });
-      }
-    }
-    unchangedUpTo(hunk.oldEnd);
-  }
-  unchangedUpTo(before.raw.length, true);
-  return { kind: 'text', lines, oldLength: before.raw.length, newLength: after.raw.length };
+  const headers = { 'content-type': 'application/json', 'cache-control': 'no-store' };
+  if (sources.kind !== 'text') return Response.json(sources, { headers });
+  const file = { ...request, ...sources };
+  const json =
+    (await new Patience().try(linesTask, file, { isPlain: false })) ??
+    (await runTask(linesTask, file, { isPlain: true }));
+  return new Response(json, { headers });
 }

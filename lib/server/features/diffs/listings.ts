@@ -1,35 +1,63 @@
 // Reads shared snapshots. Any token can write a listing, so one may be malformed or endless.
 import { displayPath, type Change, type Version } from '@/lib/domain/diff/changes';
 import { WaypostError } from '@/lib/domain/errors';
-import { listingSchema, type ListingEntry } from '@/lib/protocol/listing';
+import type { ListingEntry } from '@/lib/protocol/listing';
 import { readBlob } from '../../store/blobs';
 import { MAX_LISTING_BYTES } from '../../store/blobs/contents';
+import { eachEntry } from '../../store/blobs/listing';
 import { getRecord } from '../../store/records/read';
+import { breathe } from '../../threads/breathe';
 
 const MAX_FILE_BYTES = 8 * 1024 * 1024;
 const MAX_CHANGES = 5000;
 const MAX_FOLDERS = 20_000;
 const MAX_DEPTH = 256;
+/** In all the folders that one diff compares. */
+const MAX_ENTRIES = 2_000_000;
+const MAX_BYTES = 512 * 1024 * 1024;
 
 export type SharedVersion = Version & Omit<ListingEntry, 'name'>;
 
-async function readListing(projectId: string, blob?: string): Promise<Map<string, ListingEntry>> {
-  if (!blob) return new Map();
+interface Folder {
+  /** By name, in order. */
+  entries: Map<string, ListingEntry>;
+  bytes: number;
+}
+
+async function readListing(
+  projectId: string,
+  blob: string | undefined,
+  nameOf = (name: string): string => name,
+): Promise<Folder> {
+  const entries = new Map<string, ListingEntry>();
+  if (!blob) return { entries, bytes: 0 };
   const content = await readBlob(projectId, blob, MAX_LISTING_BYTES);
-  try {
-    const { entries } = listingSchema.parse(JSON.parse(content?.toString() ?? ''));
-    const named = new Map(entries.map((entry) => [entry.name, entry]));
-    // A second entry of one name would hide the first from the reviewer.
-    if (named.size < entries.length) throw new Error('A name is repeated.');
-    return named;
-  } catch (cause) {
-    throw new WaypostError(
-      content ? 'invalid' : 'not_found',
-      `The list of this checkpoint's files is ${content ? 'malformed' : 'not on the server'}.`,
-      'See the changes on the machine that saved it: waypost checkpoint diff',
-      { cause },
-    );
+  let last: string | undefined;
+  // A second entry of one name would hide the first from the reviewer.
+  let isRepeated = false;
+  const take = (entry: ListingEntry): void => {
+    isRepeated ||= entry.name === last;
+    last = entry.name;
+    entries.set(nameOf(entry.name), entry);
+  };
+  if (content && (await eachEntry(content, take)) && !isRepeated)
+    return { entries, bytes: content.length };
+  throw new WaypostError(
+    content ? 'invalid' : 'not_found',
+    `The list of this checkpoint's files is ${content ? 'malformed' : 'not on the server'}.`,
+    'See the changes on the machine that saved it: waypost checkpoint diff',
+  );
+}
+
+function* namesIn(one: Folder, other: Folder): Generator<string> {
+  const rest = other.entries.keys();
+  let next = rest.next().value;
+  for (const name of one.entries.keys()) {
+    for (; next !== undefined && next <= name; next = rest.next().value)
+      if (next < name) yield next;
+    yield name;
   }
+  for (; next !== undefined; next = rest.next().value) yield next;
 }
 
 /** Each machine has its own key for `version`, so the content's hash decides where there is one. */
@@ -51,7 +79,7 @@ export async function compareListings(
 ): Promise<{ changes: Change<SharedVersion>[]; truncated: boolean; listings: string[] }> {
   const changes: Change<SharedVersion>[] = [];
   const listings: string[] = [];
-  let folders = 0;
+  const read = { folders: 0, entries: 0, bytes: 0 };
   let truncated = false;
 
   const walk = async (
@@ -61,7 +89,9 @@ export async function compareListings(
     newBlob?: string,
   ): Promise<void> => {
     if (oldBlob === newBlob) return;
-    if (depth > MAX_DEPTH || ++folders > MAX_FOLDERS || changes.length > MAX_CHANGES) {
+    const isSpent =
+      ++read.folders > MAX_FOLDERS || read.entries > MAX_ENTRIES || read.bytes > MAX_BYTES;
+    if (depth > MAX_DEPTH || isSpent || changes.length > MAX_CHANGES) {
       truncated = true;
       return;
     }
@@ -71,9 +101,12 @@ export async function compareListings(
       readListing(projectId, newBlob),
     ]);
     const here: Change<SharedVersion>[] = [];
-    for (const name of [...new Set([...olds.keys(), ...news.keys()])].sort()) {
+    read.entries += olds.entries.size + news.entries.size;
+    read.bytes += olds.bytes + news.bytes;
+    for (const name of namesIn(olds, news)) {
+      await breathe();
       const path = folder + displayPath(name);
-      const [old, next] = [olds.get(name), news.get(name)].map(
+      const [old, next] = [olds.entries.get(name), news.entries.get(name)].map(
         (entry) => entry && versionOf(entry),
       );
       const [oldFolder, before] = old?.type === 'folder' ? [old] : [undefined, old];
@@ -86,7 +119,7 @@ export async function compareListings(
       }
       await walk(`${path}/`, depth + 1, oldFolder?.blob, newFolder?.blob);
     }
-    for (const change of here) changes.push(change);
+    for (const change of here.slice(0, MAX_CHANGES + 1)) changes.push(change);
   };
   await walk('', 0, from, to);
   return {
@@ -100,19 +133,14 @@ export async function compareListings(
 export function listedFiles(
   projectId: string,
 ): (top: string, path: string) => Promise<SharedVersion | undefined> {
-  const folders = new Map<string | undefined, Map<string, SharedVersion>>();
+  const folders = new Map<string | undefined, Folder>();
   return async (top, path) => {
     let found: SharedVersion | undefined;
     let blob: string | undefined = top;
     for (const name of path.split('/')) {
-      if (!folders.has(blob)) {
-        const entries = [...(await readListing(projectId, blob)).values()];
-        folders.set(
-          blob,
-          new Map(entries.map((each) => [displayPath(each.name), versionOf(each)])),
-        );
-      }
-      found = folders.get(blob)?.get(name);
+      if (!folders.has(blob)) folders.set(blob, await readListing(projectId, blob, displayPath));
+      const entry: ListingEntry | undefined = folders.get(blob)?.entries.get(name);
+      found = entry && versionOf(entry);
       blob = found?.type === 'folder' ? found.blob : undefined;
     }
     return found;
@@ -152,7 +180,7 @@ export async function readSharedFile(
   let entry: ListingEntry | undefined;
   for (const name of path.split('/').filter((part) => part !== '' && part !== '.')) {
     if (entry && entry.type !== 'folder') return { state: 'absent' };
-    entry = (await readListing(projectId, blob)).get(name);
+    entry = (await readListing(projectId, blob)).entries.get(name);
     if (!entry) return { state: 'absent' };
     blob = entry.blob;
   }

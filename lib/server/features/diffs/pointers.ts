@@ -1,12 +1,14 @@
 // A handoff's pointers, tested against the snapshots that have been shared since.
 import { isWaypostError } from '@/lib/domain/errors';
-import { afterRename, checkPointer, MAX_CHECKED_BYTES } from '@/lib/domain/handoff/check-pointer';
+import { afterRename, MAX_CHECKED_BYTES } from '@/lib/domain/handoff/check-pointer';
 import type { FileState, PointerVerdict } from '@/lib/domain/handoff/check-pointer';
 import type { Checkpoint, Handoff, Pointer } from '@/lib/domain/model';
 import { sha256 } from '../../hash';
 import { db, type Prisma } from '../../store/db';
 import { getRecord, recordsOf } from '../../store/records/read';
+import { Patience } from '../../threads/task';
 import { readSharedFile } from './listings';
+import { pointerTask } from './text-tasks';
 
 export interface PointerFiles {
   /** The handoff's own checkpoint. */
@@ -26,6 +28,7 @@ export interface PointerComparison {
 const RUNS_CONSIDERED = 20;
 const CHECKPOINTS_READ = 20;
 const POINTERS_CHECKED = 40;
+const TOO_SLOW: PointerVerdict = { state: 'unknown', reason: 'comparing its file took too long' };
 
 /**
  * Work goes on in the handoff's run, in a run of its task, or on its branch in a workspace that has
@@ -108,6 +111,7 @@ export async function comparePointer(
   projectId: string,
   pointer: Pointer,
   { written, later, renames }: PointerFiles,
+  patience = new Patience(),
 ): Promise<PointerComparison> {
   const then = await readState(projectId, written, pointer.path);
   // Only the machine can tell a mistyped path from one that is ignored, and so in no snapshot.
@@ -129,9 +133,11 @@ export async function comparePointer(
   const path = renames.reduce((at, [from, to]) => (at === from ? to : at), pointer.path);
   const renamed =
     now.kind === 'missing' && path !== pointer.path && (await readState(projectId, later, path));
+  const check = async (file: FileState): Promise<PointerVerdict> =>
+    (await patience.try(pointerTask, pointer, then, file)) ?? TOO_SLOW;
   return renamed && renamed.kind !== 'missing'
-    ? { verdict: afterRename(checkPointer(pointer, then, renamed), path), then, now: renamed }
-    : { verdict: checkPointer(pointer, then, now), then, now };
+    ? { verdict: afterRename(await check(renamed), path), then, now: renamed }
+    : { verdict: await check(now), then, now };
 }
 
 /** One at a time, so that a page never holds more than two files. */
@@ -142,8 +148,9 @@ export async function checkSharedPointers(
 ): Promise<PointerVerdict[]> {
   const verdicts: PointerVerdict[] = [];
   if (!files.later) return verdicts;
+  const patience = new Patience();
   for (const pointer of pointers.slice(0, POINTERS_CHECKED)) {
-    verdicts.push((await comparePointer(projectId, pointer, files)).verdict);
+    verdicts.push((await comparePointer(projectId, pointer, files, patience)).verdict);
   }
   return verdicts;
 }

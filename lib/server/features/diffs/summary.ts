@@ -1,23 +1,31 @@
 import { baseOf, carrierOf } from '@/lib/domain/concerns/footing';
 import { statusOf, type Change } from '@/lib/domain/diff/changes';
-import { countLines, diffLines, splitLines, toHunks } from '@/lib/domain/diff/lines';
 import { findRenames } from '@/lib/domain/diff/renames';
 import { WaypostError } from '@/lib/domain/errors';
 import type { Checkpoint } from '@/lib/domain/model';
 import { thinnedError } from '@/lib/domain/thinning';
+import { inGroups } from '../../concurrency';
 import { sha256 } from '../../hash';
 import { takesContents } from '../../store/blobs/contents';
 import { getRecord } from '../../store/records/read';
+import { breathe } from '../../threads/breathe';
+import { runTask } from '../../threads/task';
 import { markArrived } from './arrived';
 import { isGenerated } from './generated';
 import { compareListings, sameContent, type SharedVersion } from './listings';
 import { recordedLines } from './recorded-lines';
 import { Remembered } from './remembered';
 import { readText } from './text';
+import { countTask, similarityTask } from './text-tasks';
 import type { ChangedFile, Changes, DiffSummary, Side } from './types';
 
 /** Lines are counted within these bounds, so that the list of files comes quickly. */
-const COUNTED = { files: 1000, fileBytes: 512 * 1024, totalBytes: 24 * 1024 * 1024 };
+const COUNTED = {
+  files: 1000,
+  fileBytes: 512 * 1024,
+  totalBytes: 24 * 1024 * 1024,
+  lines: 1_000_000,
+};
 const PARALLEL_READS = 16;
 const REMEMBERED_DIFFS = 20;
 
@@ -29,6 +37,23 @@ function sideOf(version: SharedVersion | undefined): Side | undefined {
   const { type, mode, bytes, blob, masked, withheld = 'its machine did not send it' } = version;
   if (!blob && masked) return { type, mode, bytes, blob: masked.blob, masked: true };
   return { type, mode, bytes, ...(blob ? { blob } : { withheld }) };
+}
+
+function describe(change: Change<SharedVersion>): ChangedFile {
+  const { path, oldPath, before, after } = change;
+  return {
+    path,
+    oldPath,
+    status: statusOf(change),
+    before: sideOf(before),
+    after: sideOf(after),
+    contentChanged: !sameContent(before, after),
+    generated: isGenerated(path),
+    // A rename also stands for the removal of its old path, which an earlier mark has not covered.
+    version: after
+      ? sha256([after.type, after.mode, after.id, after.version, oldPath].join())
+      : 'none',
+  };
 }
 
 async function findChanges(
@@ -46,40 +71,25 @@ async function findChanges(
     return content.kind === 'text' ? content.text : undefined;
   };
 
-  const describe = async (change: Change<SharedVersion>, count: boolean): Promise<ChangedFile> => {
-    const { path, oldPath, before, after } = change;
-    const file: ChangedFile = {
-      path,
-      oldPath,
-      status: statusOf(change),
-      before: sideOf(before),
-      after: sideOf(after),
-      contentChanged: !sameContent(before, after),
-      generated: isGenerated(path),
-      // A rename also stands for the removal of its old path, which an earlier mark has not covered.
-      version: after
-        ? sha256([after.type, after.mode, after.id, after.version, oldPath].join())
-        : 'none',
-    };
-    if (!count || !file.contentChanged) return file;
-    const [oldText, newText] = await Promise.all([read(before), read(after)]);
-    if (oldText === undefined || newText === undefined) return file;
-    const oldLines = splitLines(oldText);
-    const edits = diffLines(oldLines, splitLines(newText));
-    const counts = countLines(edits);
-    const hunks = toHunks(edits, oldLines.length);
-    const lines = hunks.reduce((sum, hunk) => sum + hunk.oldEnd - hunk.oldStart, counts.linesAdded);
-    const foldsAfter = hunks.filter(({ oldEnd }) => oldEnd < oldLines.length).length;
-    const folds = foldsAfter + (hunks[0]?.oldStart ? 1 : 0);
-    return { ...file, ...counts, shown: { lines, folds } };
-  };
-
   const { changes: found, ...rest } = await compareListings(projectId, from, to);
-  const changes = await findRenames(found, read);
+  const changes = await findRenames(found, read, (...texts) => runTask(similarityTask, ...texts));
   const files: ChangedFile[] = [];
-  for (let start = 0; start < changes.length; start += PARALLEL_READS) {
-    const batch = changes.slice(start, start + PARALLEL_READS);
-    files.push(...(await Promise.all(batch.map((each) => describe(each, start < COUNTED.files)))));
+  let linesLeft = COUNTED.lines;
+  for (const group of inGroups(changes, PARALLEL_READS)) {
+    await breathe();
+    const isCounted = files.length < COUNTED.files && linesLeft > 0;
+    const texts = await Promise.all(
+      group.map(async ({ before, after }) =>
+        isCounted && !sameContent(before, after) ? Promise.all([read(before), read(after)]) : [],
+      ),
+    );
+    for (const [index, change] of group.entries()) {
+      const [before, after] = texts[index] ?? [];
+      const canCount = before !== undefined && after !== undefined && linesLeft > 0;
+      const counted = canCount ? await runTask(countTask, before, after) : undefined;
+      linesLeft -= counted?.read ?? 0;
+      files.push({ ...describe(change), ...counted?.figures });
+    }
   }
   return { files, ...rest };
 }

@@ -2,9 +2,10 @@
 import { groupBy } from '@/lib/domain/collections';
 import type { Approval, Artifact, Step, StepSide } from '@/lib/domain/model';
 import { LIMITS } from '@/lib/domain/model/limits';
-import { lineBalance } from '@/lib/domain/verify/versions';
 import { streamRecords } from '../../store/records/read';
+import { runTask } from '../../threads/task';
 import { readText } from '../diffs/text';
+import { editTask } from '../diffs/text-tasks';
 
 /** What reviewers made of a document in the browser, which the next stage got in place of the file. */
 export async function editSteps(
@@ -48,10 +49,7 @@ async function keepsEdit(projectId: string, edit: Step, { after }: Step): Promis
     }),
   );
   if (replaced === undefined || made === undefined || later === undefined) return !after;
-  const shown = lineBalance(replaced, later);
-  return [...lineBalance(replaced, made)].every(
-    ([line, count]) => (shown.get(line) ?? 0) / count >= 1,
-  );
+  return runTask(editTask, replaced, made, later);
 }
 
 /**

@@ -1,11 +1,10 @@
 // Answers `waypost blame`: what each run did to a file, and which of its lines people approved.
-import { passagesOf } from '@/lib/domain/blame/passages';
 import { attemptIdsOf, storyOf, writingsOf, type ReadText } from '@/lib/domain/blame/story';
 import { groupBy } from '@/lib/domain/collections';
 import type { RunHistory } from '@/lib/domain/concerns/refused';
 import { isWaypostError } from '@/lib/domain/errors';
 import type { Records, StepSide } from '@/lib/domain/model';
-import type { ApprovedDiff, RunStory } from '@/lib/domain/model/blame';
+import type { ApprovedDiff, Passage, RunStory } from '@/lib/domain/model/blame';
 import { LIMITS } from '@/lib/domain/model/limits';
 import type { BlameRequest, BlameResponse } from '@/lib/protocol/blame';
 import { inGroups } from '../../concurrency';
@@ -14,9 +13,12 @@ import { takesContents } from '../../store/blobs/contents';
 import { database, inProject } from '../../store/db';
 import { getRecords, recordsOf } from '../../store/records/read';
 import { TABLES } from '../../store/records/tables';
+import { breathe } from '../../threads/breathe';
+import { runTask } from '../../threads/task';
 import { listedFiles } from '../diffs/listings';
 import { Remembered } from '../diffs/remembered';
 import { readText } from '../diffs/text';
+import { passagesTask } from '../diffs/text-tasks';
 import { approvedSteps, judgingIn, runsOf, type Project } from '.';
 import { countingReviews, shortfallOf, type Judging } from './reviews';
 
@@ -72,6 +74,9 @@ function textsIn(projectId: string): ReadText {
   };
 }
 
+const compare = (before: string, after: string): Promise<Passage[]> =>
+  runTask(passagesTask, before, after);
+
 async function examine(
   projectId: string,
   history: RunHistory,
@@ -88,10 +93,10 @@ async function examine(
     else {
       const [before, after] = await Promise.all([sideText(step.before), sideText(step.after)]);
       if (before !== undefined && after !== undefined)
-        approved.push({ approvedBy, passages: passagesOf(before, after) });
+        approved.push({ approvedBy, passages: await compare(before, after) });
     }
   }
-  const writings = await writingsOf(history.run, history.checkpoints, paths, read);
+  const writings = await writingsOf(history.run, history.checkpoints, paths, read, compare);
   return { writings, approved, shortfall: shortfallOf(history, reviews, judging) };
 }
 
@@ -115,6 +120,7 @@ export async function findStories(project: Project, request: BlameRequest): Prom
   );
   const examined: (Findings & { history: RunHistory })[] = [];
   for (const run of ids.flatMap((id) => runs.get(id) ?? [])) {
+    await breathe();
     const history = {
       run,
       checkpoints: checkpoints.get(run.id) ?? [],

@@ -1,17 +1,19 @@
 // A reviewer's correction of a document, which only one of two can make to the same version.
 import { alreadyDecided } from '@/lib/domain/decide-approval';
 import type { Principal } from '@/lib/domain/verdict';
-import { forEditing, afterEditing } from '@/lib/domain/diff/line-ends';
+import { forEditing } from '@/lib/domain/diff/line-ends';
 import { whyNotEditable, whyNotEditor } from '@/lib/domain/edits';
 import { formatBytes } from '@/lib/domain/format';
 import type { Artifact, Refusal } from '@/lib/domain/model';
 import { getIn } from '@/lib/domain/model/ledger';
 import { LIMITS } from '@/lib/domain/model/limits';
 import type { Batch } from '../../events/batch';
-import { withoutSecrets } from '../../events/check-event';
+import { screening, withoutSecrets } from '../../events/screening';
 import { sha256 } from '../../hash';
 import { putBlob, readBlob } from '../../store/blobs';
 import { getRecord } from '../../store/records/read';
+import { runTask } from '../../threads/task';
+import { typedTask } from './typed-text';
 import { complete, write, type Author } from './write';
 
 export interface NewEdit {
@@ -32,6 +34,9 @@ const invalid = (message: string, hint?: string): Refusal => ({
   hint,
 });
 
+const isClean = (text: string): Promise<boolean> =>
+  screening(text, async () => withoutSecrets(text) === text);
+
 /** A document's exact text, if a browser can give back the same bytes. */
 async function exactText(projectId: string, { blob, bytes }: Artifact): Promise<string | Refusal> {
   const content =
@@ -41,7 +46,7 @@ async function exactText(projectId: string, { blob, bytes }: Artifact): Promise<
   const text = content.toString();
   if (content.includes(0) || !Buffer.from(text).equals(content))
     return invalid('Only text in UTF-8 can be edited here.', "Edit it on the run's machine.");
-  return withoutSecrets(text) === text
+  return (await isClean(text))
     ? text
     : invalid('This file holds a secret, so it cannot be edited here.');
 }
@@ -61,11 +66,11 @@ export async function textToEdit(
   return typeof text === 'string' ? { ok: true, text: forEditing(text) } : text;
 }
 
-function whyUnfit(text: string): Refusal | undefined {
+async function whyUnfit(text: string): Promise<Refusal | undefined> {
   if (Buffer.byteLength(text) > LIMITS.documentBytes)
     return invalid(`This is more than ${formatBytes(LIMITS.documentBytes)}.`, 'Shorten it.');
   if (text.includes('\0')) return invalid('This is not text: it holds a NUL character.');
-  return withoutSecrets(text) === text
+  return (await isClean(text))
     ? undefined
     : invalid(
         'This seems to hold a secret, which the whole team could read.',
@@ -102,9 +107,9 @@ export async function editArtifact(
   if ('ok' in base) return base;
   const original = await exactText(project.id, base);
   if (typeof original !== 'string') return original;
-  const text = afterEditing(original, edit.text);
+  const text = await runTask(typedTask, original, edit.text);
   if (text === original) return { ok: true, artifactId: base.id };
-  const unfit = whyUnfit(text);
+  const unfit = await whyUnfit(text);
   if (unfit) return unfit;
   const { hash: blob, bytes } = await putBlob(project.id, Buffer.from(text));
 

@@ -3,19 +3,19 @@
 import { randomUUID } from 'node:crypto';
 import { WaypostError } from '@/lib/domain/errors';
 import type { Draft, EventData, Run } from '@/lib/domain/model';
-import { holdsSecret, isSecretFileName, WITHHELD_FOR } from '@/lib/domain/redact';
 import { isOpen } from '@/lib/domain/run-state';
-import { findByRuleSet } from '@/lib/domain/secrets/rule-set';
 import { oneLine } from '@/lib/domain/text';
 import type { CheckpointRequest, CheckpointResponse } from '@/lib/protocol/api';
 import { serverConfig } from '../../config';
 import type { Batch } from '../../events/batch';
-import { withoutSecrets } from '../../events/check-event';
+import { withoutSecrets } from '../../events/screening';
 import { sha256 } from '../../hash';
 import { putBlob } from '../../store/blobs';
 import { db } from '../../store/db';
 import { requireRecord } from '../../store/records/read';
+import { runTask } from '../../threads/task';
 import { addFact } from './facts';
+import { artifactTask } from './inline-artifact';
 import { write, type Author } from './write';
 
 const HOUR_MS = 60 * 60_000;
@@ -40,24 +40,15 @@ const derivedId = (...parts: string[]): string =>
 
 const ownerOf = ({ token }: Access): string => `token:${token?.id}`;
 
-function reasonToWithhold(path: string, content: Buffer): string | undefined {
-  if (isSecretFileName(path)) return WITHHELD_FOR.name;
-  return holdsSecret(content.toString('latin1'), [findByRuleSet])
-    ? WITHHELD_FOR.content
-    : undefined;
-}
-
 async function storeArtifacts(
   access: Access,
   artifacts: CheckpointRequest['artifacts'] = [],
 ): Promise<StoredArtifact[]> {
   const stored = [];
-  for (const { path, text, base64 = '' } of artifacts) {
-    const content =
-      text === undefined ? Buffer.from(base64, 'base64') : Buffer.from(withoutSecrets(text));
-    const withheld = reasonToWithhold(path, content);
-    if (!withheld) await putBlob(access.project.id, content);
-    stored.push({ path, blob: sha256(content), bytes: content.length, withheld });
+  for (const artifact of artifacts) {
+    const { content, blob, withheld } = await runTask(artifactTask, artifact);
+    if (!withheld) await putBlob(access.project.id, Buffer.from(content));
+    stored.push({ path: artifact.path, blob, bytes: content.length, withheld });
   }
   return stored;
 }

@@ -1,14 +1,17 @@
 // Events that a workspace pushes.
 import { admit } from '@/lib/domain/admit';
 import { decide } from '@/lib/domain/decide';
-import type { Command } from '@/lib/domain/model';
-import { id as idSchema } from '@/lib/domain/model/values';
+import type { Command, WaypostEvent } from '@/lib/domain/model';
 import { commentOfIdleAnswer } from '@/lib/domain/remarks';
 import { commandRepeatedBy } from '@/lib/domain/resending';
 import type { PushResult } from '@/lib/protocol/sync';
 import type { Batch, Serialised } from '../../events/batch';
-import { checkEvent, type Checked } from '../../events/check-event';
+import { checkEvent, checkPushed, type Pushed } from '../../events/check-event';
+import { breathe } from '../../threads/breathe';
 import { write, type Author } from './write';
+
+/** The rules and the index take a batch in one go, so a heavy one is stored in parts. */
+const PART_CHARS = 512 * 1024;
 
 /** An answer that was given offline and came second leaves its comment, like one given here. */
 function keepWords(batch: Batch, { event }: Serialised): void {
@@ -58,22 +61,54 @@ function offer(batch: Batch, checked: Serialised): PushResult {
   return { id, seq, ...admission };
 }
 
-/** Answers for each value, in order. One that is refused leaves nothing behind and blocks no other. */
-export async function receiveEvents(
+function* partsOf(pushed: readonly Pushed[]): Generator<Pushed[]> {
+  let [part, chars]: [Pushed[], number] = [[], 0];
+  for (const one of pushed) {
+    const size = 'json' in one ? one.json.length : 0;
+    if (chars > 0 && chars + size > PART_CHARS) {
+      yield part;
+      [part, chars] = [[], 0];
+    }
+    part.push(one);
+    chars += size;
+  }
+  yield part;
+}
+
+const withEvent = (one: Pushed): Serialised | PushResult =>
+  'status' in one || 'event' in one ? one : { ...one, event: JSON.parse(one.json) as WaypostEvent };
+
+async function storePart(projectId: string, part: Pushed[]): Promise<PushResult[]> {
+  const checks = part.map(withEvent);
+  const valid = checks.filter((check) => 'json' in check);
+  if (valid.length === 0) return checks.filter((check) => 'status' in check);
+  return write(projectId, {
+    events: valid.map(({ event }) => event),
+    chars: valid.reduce((sum, { json }) => sum + json.length, 0),
+    run: (batch) => checks.map((check) => ('json' in check ? offer(batch, check) : check)),
+  });
+}
+
+/** Answers for each, in order. One that is refused leaves nothing behind and blocks no other. */
+export async function storePushed(
+  projectId: string,
+  pushed: readonly Pushed[],
+): Promise<PushResult[]> {
+  const results: PushResult[] = [];
+  for (const part of partsOf(pushed)) {
+    await breathe();
+    results.push(...(await storePart(projectId, part)));
+  }
+  return results;
+}
+
+/** Checks and stores events that are at hand as values. */
+export function receiveEvents(
   { project, origin }: Omit<Author, 'actor'>,
   values: readonly unknown[],
 ): Promise<PushResult[]> {
-  const checks = values.map((value) => checkEvent(value, origin));
-  const valid = checks.filter((check) => check.ok);
-  const refusal = (check: Extract<Checked, { ok: false }>, index: number): PushResult => ({
-    id: idSchema.safeParse((values[index] as { id?: unknown } | null)?.id).data ?? null,
-    status: check.status,
-    reason: check.reason,
-  });
-  if (valid.length === 0) return checks.filter((check) => !check.ok).map(refusal);
-  return write(project.id, {
-    events: valid.map(({ event }) => event),
-    chars: valid.reduce((sum, { json }) => sum + json.length, 0),
-    run: (batch) => checks.map((check, i) => (check.ok ? offer(batch, check) : refusal(check, i))),
-  });
+  return storePushed(
+    project.id,
+    values.map((value) => checkPushed(value, origin)),
+  );
 }

@@ -1,10 +1,12 @@
 // Which blobs a project still needs.
-import { text } from 'node:stream/consumers';
-import { listingSchema, type ListingEntry } from '@/lib/protocol/listing';
+import { buffer } from 'node:stream/consumers';
+import type { ListingEntry } from '@/lib/protocol/listing';
 import { inGroups, mapConcurrently } from '../../concurrency';
+import { eachEntry } from '../../store/blobs/listing';
 import { damagedBlob } from '../../store/blobs/objects';
 import { streamOf, type BlobRow } from '../../store/blobs/read';
 import { db } from '../../store/db';
+import { breathe } from '../../threads/breathe';
 
 /** Far above a folder of 200,000 files. */
 const LISTING_BYTES = 128 * 1024 * 1024;
@@ -14,13 +16,10 @@ async function entriesOf(blob: BlobRow): Promise<ListingEntry[]> {
   if (blob.key === null || blob.bytes > LISTING_BYTES) return [];
   const stream = await streamOf(blob);
   if (!stream) throw damagedBlob(blob.hash);
-  const content = await text(stream);
-  try {
-    return listingSchema.parse(JSON.parse(content)).entries;
-  } catch {
-    // Any file may begin the way a listing does.
-    return [];
-  }
+  const entries: ListingEntry[] = [];
+  // Any file may begin the way a listing does, and then has none.
+  await eachEntry(await buffer(stream), (entry) => entries.push(entry));
+  return entries;
 }
 
 /** What runs refer to, the listings in `alsoListings`, and everything that listings lead to. */
@@ -42,6 +41,7 @@ export async function reachableBlobs(
       const blobs = await db().blob.findMany({ where: { projectId, hash: { in: group } } });
       await mapConcurrently(blobs, async (listing) => {
         for (const { blob, masked, type } of await entriesOf(listing)) {
+          await breathe();
           if (masked) reachable.add(masked.blob);
           if (!blob) continue;
           reachable.add(blob);

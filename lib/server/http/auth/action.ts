@@ -4,6 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { headers } from 'next/headers';
 import type { z } from 'zod';
 import { WaypostError } from '@/lib/domain/errors';
+import { screening } from '../../events/screening';
 import { noSuchProject, personAccess, type PersonAccess } from '../../features/accounts/access';
 import { demand, type Permission } from '../../features/accounts/permissions';
 import type { User } from '../../features/accounts/users';
@@ -81,7 +82,7 @@ export function projectAction<S extends z.ZodType, T>(
       if (!access) throw noSuchProject();
       demand(access, permission);
       return handle({ user, project, schema, given, key }, (request) =>
-        handler({ ...access, ...request }),
+        screening(request.input, () => handler({ ...access, ...request })),
       );
     });
 }

@@ -4,13 +4,11 @@ import { messageOf, WaypostError } from '@/lib/domain/errors';
 import { formatBytes } from '@/lib/domain/format';
 import { describeIssues } from '@/lib/domain/model/events';
 import { LIMITS, nestsDeeperThan } from '@/lib/domain/model/limits';
+import { plural } from '@/lib/domain/text';
+import { flatten } from '../../json';
+import { breathe } from '../../threads/breathe';
 
-export interface BodyLimits {
-  maxBytes?: number;
-  maxNesting?: number;
-}
-
-async function readBytes(request: Request, maxBytes: number): Promise<Buffer> {
+export async function readBytes(request: Request, maxBytes: number): Promise<Buffer> {
   const tooLarge = (): WaypostError =>
     new WaypostError(
       'too_large',
@@ -30,9 +28,16 @@ async function readBytes(request: Request, maxBytes: number): Promise<Buffer> {
 }
 
 /** An empty body reads as `{}`. The content type is not checked, since `curl -d` sends another. */
-export async function readJson(request: Request, maxBytes: number): Promise<unknown> {
-  const bytes = await readBytes(request, maxBytes);
+export function parseJson(
+  bytes: Uint8Array,
+  maxNesting: number = LIMITS.nesting,
+  maxValues: number = LIMITS.requestValues,
+): unknown {
   if (bytes.length === 0) return {};
+  if (flatten(bytes, maxNesting) > maxValues) {
+    const message = `The request has more than ${plural(maxValues, 'value')}.`;
+    throw new WaypostError('too_large', message, 'Send it in smaller parts.');
+  }
   try {
     return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
   } catch (error) {
@@ -42,6 +47,12 @@ export async function readJson(request: Request, maxBytes: number): Promise<unkn
       'Send one JSON value in UTF-8.',
     );
   }
+}
+
+export async function readJson(request: Request, maxBytes: number): Promise<unknown> {
+  const bytes = await readBytes(request, maxBytes);
+  await breathe();
+  return parseJson(bytes);
 }
 
 export function parseInput<S extends z.ZodType>(

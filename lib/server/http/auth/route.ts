@@ -20,7 +20,7 @@ import { stampOf, type Standing } from '../../features/accounts/standing';
 import type { User } from '../../features/accounts/users';
 import { readCookie, signedInUser } from './cookies';
 import { errorResponse } from './failure';
-import { parseInput, readJson, type BodyLimits } from './input';
+import { parseInput, readBytes, readJson } from './input';
 import { Lease, type Terms } from './lease';
 import { leasedDownload, leasedUpload } from './leased-streams';
 import { demandSameOrigin } from './origin';
@@ -31,11 +31,15 @@ export type Params = Record<string, string>;
 
 export type Route = (request: Request, context: { params: Promise<unknown> }) => Promise<Response>;
 
-interface InputOptions<S> extends BodyLimits {
+interface InputOptions<S> {
+  maxBytes?: number;
   /** Checks the query of a GET, HEAD or DELETE, and otherwise the JSON body. */
   schema: S;
-  /** Leaves the body to the handler, as `upload()`. The schema then checks the query. */
-  body?: 'stream';
+  /**
+   * `stream` leaves the body to the handler, as `upload()`, and the schema checks the query.
+   * With `bytes` the input is the body as it came, for a handler that reads it on another thread.
+   */
+  body?: 'stream' | 'bytes';
 }
 
 interface Received<S extends z.ZodType> {
@@ -54,13 +58,14 @@ const isRead = ({ method }: Request): boolean => method === 'GET' || method === 
 
 async function readInput<S extends z.ZodType>(
   request: Request,
-  { schema, body, maxBytes = LIMITS.bodyBytes, maxNesting }: InputOptions<S>,
+  { schema, body, maxBytes = LIMITS.bodyBytes }: InputOptions<S>,
 ): Promise<z.output<S>> {
+  if (body === 'bytes') return schema.parse(await readBytes(request, maxBytes));
   const value =
     body === 'stream' || isRead(request) || request.method === 'DELETE'
       ? Object.fromEntries(new URL(request.url).searchParams)
       : await readJson(request, maxBytes);
-  return parseInput(schema, value, maxNesting);
+  return parseInput(schema, value);
 }
 
 /** Other schemes are left alone: a proxy in front may ask for a password of its own. */

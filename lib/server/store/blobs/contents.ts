@@ -1,7 +1,7 @@
 // A project that takes no file contents holds, and serves, only artifacts and lists of files.
 import { WaypostError } from '@/lib/domain/errors';
-import { listingSchema } from '@/lib/protocol/listing';
 import { db } from '../db';
+import { holdsEntries } from './listing';
 import { beginsLikeListing } from './objects';
 
 /** No larger list of files is read anywhere. */
@@ -20,13 +20,8 @@ export async function takesContents(projectId: string): Promise<boolean> {
   return (await db().project.count({ where: { id: projectId, shareFiles: true } })) > 0;
 }
 
-export function isListing(content: Buffer): boolean {
-  if (!beginsLikeListing(content)) return false;
-  try {
-    return listingSchema.safeParse(JSON.parse(content.toString())).success;
-  } catch {
-    return false;
-  }
+export async function isListing(content: Buffer): Promise<boolean> {
+  return beginsLikeListing(content) && holdsEntries(content);
 }
 
 async function artifactsAmong(projectId: string, hashes: string[]): Promise<Set<string>> {
@@ -40,7 +35,8 @@ export async function firstFileContent(
   projectId: string,
   blobs: { hash: string; content: Buffer }[],
 ): Promise<string | undefined> {
-  const others = blobs.filter(({ content }) => !isListing(content)).map(({ hash }) => hash);
+  const others: string[] = [];
+  for (const { hash, content } of blobs) if (!(await isListing(content))) others.push(hash);
   if (others.length === 0) return undefined;
   const artifacts = await artifactsAmong(projectId, others);
   return others.find((hash) => !artifacts.has(hash));
@@ -65,5 +61,5 @@ export async function unlessFileContent(
     }
   }
   const content = Buffer.concat(chunks);
-  return isListing(content) ? content : undefined;
+  return (await isListing(content)) ? content : undefined;
 }

@@ -1,3 +1,5 @@
+import { inGroups } from '../../concurrency';
+import { breathe } from '../../threads/breathe';
 import { allOf, idsOf, onConflict, quoted, RECENT_ENTRIES } from './event-store';
 import type { Cell, EventStore, LockedProject, Rows, TermQuery } from './event-store';
 import type { Query, Tx } from './prisma';
@@ -57,7 +59,13 @@ export function sqliteEvents(query: Query): EventStore {
       return (await query<LockedProject>(sql, [projectId], tx))[0];
     },
     async writeRows(tx, tables) {
-      for (const rows of tables) await insertRows(tx, rows);
+      for (const table of tables) {
+        for (const rows of inGroups(table.rows)) {
+          // A statement holds the server's thread until it is done.
+          await breathe();
+          await insertRows(tx, { ...table, rows });
+        }
+      }
     },
     newestMatches: (...args) => newestMatches(query, ...args),
   };

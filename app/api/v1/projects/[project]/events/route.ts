@@ -1,14 +1,15 @@
-import { pushRequestSchema } from '@/lib/protocol/sync';
+import { z } from 'zod';
 import { requireGeneration } from '@/lib/server/events/feed';
-import { receiveEvents } from '@/lib/server/features/intake/receive';
+import { storePushed } from '@/lib/server/features/intake/receive';
+import { readPush } from '@/lib/server/http/auth/pushed-events';
 import { projectRoute } from '@/lib/server/http/auth/route';
 
 export const POST = projectRoute(
-  // Nesting is checked for each event, so that one deep event does not block its batch.
-  { permission: 'push', schema: pushRequestSchema, maxNesting: Infinity },
-  async (access) => {
-    await requireGeneration(access.project.id, access.input.generation);
-    const results = await receiveEvents(access, access.input.events);
+  { permission: 'push', schema: z.instanceof(Uint8Array), body: 'bytes' },
+  async ({ project, origin, input }) => {
+    const { events, generation } = await readPush(input, origin);
+    await requireGeneration(project.id, generation);
+    const results = await storePushed(project.id, events);
     const [first] = results;
     if (!first || results.some(({ seq }) => seq !== undefined)) return { results };
     const error = {

@@ -1,6 +1,6 @@
 // Remark plugins that keep Markdown from eating an author's words.
-import type { Options } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
+import type { PluggableList } from 'unified';
 
 /** As much of a syntax tree's node as is needed here. */
 interface Node {
@@ -77,7 +77,7 @@ function keepCells(): Transform {
 }
 
 /** One `~` begins a home folder far more often than it strikes words out. */
-export const REMARK_PLUGINS: Options['remarkPlugins'] = [
+export const REMARK_PLUGINS: PluggableList = [
   [remarkGfm, { singleTilde: false }],
   keepNames,
   keepCells,
