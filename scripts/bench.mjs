@@ -8,6 +8,8 @@ import { buildSync } from 'esbuild';
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 // It doubles Node's own start-up, which would flatter every ratio.
 delete process.env.NODE_EXTRA_CA_CERTS;
+// Everything measured is on loopback, which a proxy would otherwise be asked for.
+process.env.no_proxy = process.env.NO_PROXY = '*';
 
 const flags = process.argv.slice(2).filter((arg) => arg.startsWith('--'));
 const wanted = process.argv.slice(2).filter((arg) => !arg.startsWith('--'));

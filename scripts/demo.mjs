@@ -20,9 +20,9 @@ const dev = process.argv.includes('--dev');
 const REVIEWER = 'reviewer@example.com';
 const DEVELOPER = 'developer@example.com';
 
-// The person's own data, server and database stay out of it.
+// The person's own data, server, database and proxy stay out of it.
 const inherited = Object.entries(process.env).filter(
-  ([name]) => !/^(WAYPOST_|GIT_|CLAUDE|DATABASE_URL$|PORT$)/.test(name),
+  ([name]) => !/^(WAYPOST_|GIT_|CLAUDE|DATABASE_URL$|PORT$)|_proxy$/i.test(name),
 );
 const own = { WAYPOST_HOME: join(folder, 'home'), WAYPOST_DATA: join(folder, 'server') };
 const env = { ...Object.fromEntries(inherited), ...own };
@@ -95,6 +95,7 @@ async function copySample() {
   const launcher = [
     '#!/bin/sh',
     'unset WAYPOST_URL WAYPOST_TOKEN WAYPOST_PROJECT WAYPOST_PUBLIC_URL DATABASE_URL',
+    'unset http_proxy HTTP_PROXY https_proxy HTTPS_PROXY',
     `export ${variables.join(' ')}`,
     `cd ${quoted(shop)} && exec ${quoted(process.execPath)} ${quoted(cli)} "$@"`,
   ];

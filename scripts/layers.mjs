@@ -1,7 +1,14 @@
 // What stands on what under lib/. Each list has a folder's parts from the bottom up, and a part
 // imports only those before it. `.` is the folder's own files. Parts in an inner list never meet.
 export const LAYERS = {
-  lib: ['domain', ['protocol', 'sqlite'], ['local', 'server'], ['importers', 'mcp'], 'cli', '.'],
+  lib: [
+    'domain',
+    ['net', 'protocol', 'sqlite'],
+    ['local', 'server'],
+    ['importers', 'mcp'],
+    'cli',
+    '.',
+  ],
   'lib/domain': [
     'model',
     'secrets',

@@ -16,6 +16,7 @@ const PROGRAMS = {
   script: 'bsdutils',
   prlimit: 'util-linux',
   'firefox-esr': 'firefox-esr',
+  tinyproxy: 'tinyproxy-bin',
 };
 const total = { passed: 0, failed: 0, skipped: 0 };
 const summary = [];
@@ -54,11 +55,13 @@ async function runChecks() {
   for (const program of ensurePrograms(PROGRAMS)) {
     summary.push(`MISSING ${program}: install it for the tests that use it.`);
   }
-  try {
-    installProgram('actionlint');
-  } catch (error) {
-    if (process.env.CI) throw error;
-    summary.push(`MISSING actionlint: ${error.message}`);
+  for (const program of ['actionlint', 'nginx']) {
+    try {
+      installProgram(program);
+    } catch (error) {
+      if (process.env.CI) throw error;
+      summary.push(`MISSING ${program}: ${error.message}`);
+    }
   }
   rmSync(REPORTS, { recursive: true, force: true });
   mkdirSync(REPORTS, { recursive: true });

@@ -14,7 +14,12 @@ const cache =
     ? '/var/cache/waypost-test'
     : join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'waypost-test'));
 
-const PACKAGES = { initdb: 'postgresql', weed: 'seaweedfs', actionlint: 'actionlint' };
+const PACKAGES = {
+  initdb: 'postgresql',
+  weed: 'seaweedfs',
+  actionlint: 'actionlint',
+  nginx: 'nginx',
+};
 
 /** Debian and Ubuntu keep the server's programs off PATH. */
 function debianFolders() {
@@ -26,6 +31,7 @@ export function findService(program) {
   return findProgram(program, [
     join(cache, PACKAGES[program], 'bin'),
     ...debianFolders().reverse(),
+    '/usr/sbin',
   ]);
 }
 

@@ -13,7 +13,7 @@ export interface ServerOptions {
   /** Without it, a temporary folder that `stop` removes. */
   dataDir?: string;
   port?: number;
-  /** Such as `DATABASE_URL`. The developer's own Waypost settings never reach the server. */
+  /** Such as `DATABASE_URL`. The developer's own Waypost and proxy settings never reach the server. */
   env?: Record<string, string | undefined>;
   /** Another copy of the CLI, such as an installed one. */
   cli?: string;
@@ -40,7 +40,7 @@ export interface TestServer {
 
 export function serverEnvironment(env: ServerOptions['env'] = {}): NodeJS.ProcessEnv {
   const inherited = Object.entries(process.env).filter(
-    ([name]) => !/^(WAYPOST_|AWS_|DATABASE_URL$|PORT$)/.test(name),
+    ([name]) => !/^(WAYPOST_|AWS_|DATABASE_URL$|PORT$)|_proxy$/i.test(name),
   );
   return { ...Object.fromEntries(inherited), ...env } as NodeJS.ProcessEnv;
 }

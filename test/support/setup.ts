@@ -7,6 +7,8 @@ import { removeSandboxes } from './sandbox';
 
 for (const name of Object.keys(process.env)) {
   if (name.startsWith('WAYPOST_') && !name.startsWith('WAYPOST_TEST_')) delete process.env[name];
+  // Only NO_PROXY exempts loopback, so the machine's proxy would get the tests' requests.
+  if (/_proxy$/i.test(name)) delete process.env[name];
 }
 const home = mkdtempSync(join(tmpdir(), 'waypost-home-'));
 process.env.WAYPOST_HOME = home;

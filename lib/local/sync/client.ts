@@ -2,8 +2,16 @@
 // whole upload in memory. It never follows a redirect, so a token goes to one address only.
 import type { IncomingMessage } from 'node:http';
 import type { Readable } from 'node:stream';
-import { codeOf, messageOf, WaypostError, type ErrorCode } from '@/lib/domain/errors';
+import {
+  codeOf,
+  isWaypostError,
+  messageOf,
+  WaypostError,
+  type ErrorCode,
+} from '@/lib/domain/errors';
 import { oneLine } from '@/lib/domain/text';
+import { proxyFor, proxyHint, through, type Proxy } from '@/lib/net/proxy';
+import { openRequest } from '@/lib/net/request';
 import type { ErrorBody } from '@/lib/protocol/sync';
 import type { Link } from '../store/workspace/link';
 
@@ -105,27 +113,26 @@ export class ServerClient {
         `Run: waypost login ${url}`,
       );
     }
-    const http = url.startsWith('https:') ? await import('node:https') : await import('node:http');
     const { upload, signal, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
     const body = options.json === undefined ? undefined : Buffer.from(JSON.stringify(options.json));
     const bytes = body?.length ?? upload?.bytes;
     const base = path.startsWith('/api/')
       ? url
       : `${url}/api/v1/projects/${encodeURIComponent(project)}`;
+    const request = await openRequest(new URL(base + path), this.proxy, {
+      method: options.method ?? (body ? 'POST' : 'GET'),
+      signal,
+      timeout: timeoutMs,
+      headers: {
+        authorization: `Bearer ${token}`,
+        'user-agent': `waypost/${process.env.WAYPOST_VERSION ?? 'dev'}`,
+        ...(bytes !== undefined && {
+          'content-length': bytes,
+          'content-type': body ? 'application/json' : 'application/octet-stream',
+        }),
+      },
+    });
     return new Promise((resolve, reject) => {
-      const request = http.request(base + path, {
-        method: options.method ?? (body ? 'POST' : 'GET'),
-        signal,
-        timeout: timeoutMs,
-        headers: {
-          authorization: `Bearer ${token}`,
-          'user-agent': `waypost/${process.env.WAYPOST_VERSION ?? 'dev'}`,
-          ...(bytes !== undefined && {
-            'content-length': bytes,
-            'content-type': body ? 'application/json' : 'application/octet-stream',
-          }),
-        },
-      });
       request.on('response', resolve);
       request.on('timeout', () =>
         request.destroy(new Error(`no answer in ${timeoutMs / 1000} seconds`)),
@@ -137,7 +144,7 @@ export class ServerClient {
         reject(
           this.unreachable(
             codeOf(error) === 'ECONNREFUSED'
-              ? 'nothing is listening there'
+              ? `nothing is listening ${this.proxy ? "at the proxy's address" : 'there'}`
               : messageOf(error) || String(codeOf(error)),
             error,
           ),
@@ -154,11 +161,26 @@ export class ServerClient {
     });
   }
 
+  /** A bad setting is mended on this machine, and until then the work waits as for any outage. */
+  private get proxy(): Proxy | undefined {
+    try {
+      return proxyFor(new URL(this.link.url));
+    } catch (error) {
+      if (!isWaypostError(error)) throw error;
+      throw new ServerError('unreachable', error.message, error.hint);
+    }
+  }
+
   private unreachable(why: string, cause?: unknown): ServerError {
-    const hint = 'Your work is saved here, and is sent when the server is back. Try: waypost sync';
-    return new ServerError('unreachable', `Cannot reach ${this.link.url}: ${why}.`, hint, {
-      cause,
-    });
+    const { link, proxy } = this;
+    const remedy = /CERT|SIGNATURE/.test(codeOf(cause) ?? '')
+      ? "If your company signs its own certificates, name its authority's file in NODE_EXTRA_CA_CERTS."
+      : proxy && proxyHint(new URL(link.url));
+    const hint = remedy
+      ? `Your work is saved here. ${remedy} Then try: waypost sync`
+      : 'Your work is saved here, and is sent when the server is back. Try: waypost sync';
+    const message = `Cannot reach ${link.url}${through(proxy)}: ${why}.`;
+    return new ServerError('unreachable', message, hint, { cause });
   }
 
   private async failure(response: IncomingMessage, status: number): Promise<ServerError> {
@@ -177,6 +199,9 @@ export class ServerClient {
         `${url} redirects to ${target}.`,
         'Log in to the final address.',
       );
+    } else if (this.proxy && !body?.error && [401, 403, 404].includes(status)) {
+      // Waypost explains its refusals, so this one is the proxy's, and says nothing of the token.
+      error = this.unreachable(`the proxy answered ${status}`);
     } else if (status >= 500) {
       error = this.unreachable(said);
     } else if (status === 401) {

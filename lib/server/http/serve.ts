@@ -12,6 +12,7 @@ import { log } from '../log';
 import { objectStore } from '../store/blobs/objects';
 import { closeDatabase } from '../store/db';
 import { startThreads } from '../threads/pool';
+import { chosenMethod } from './auth/oidc-method';
 import { rateLimit } from './auth/rate';
 import { loadDashboard, requireBuild } from './dashboard';
 import { prepareHeaders } from './headers';
@@ -71,6 +72,7 @@ export async function serve(options: ServeOptions): Promise<RunningServer> {
   if (!dev) requireBuild(webDir);
   // A bad setting should stop the start, and not fail the first request that needs it.
   rateLimit();
+  chosenMethod();
   numberSetting('WAYPOST_MAX_BLOB_BYTES', 0);
   const proxies = numberSetting('WAYPOST_TRUSTED_PROXIES', 0);
   const patienceMs = numberSetting('WAYPOST_SHUTDOWN_SECONDS', 25) * 1000;

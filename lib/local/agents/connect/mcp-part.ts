@@ -6,11 +6,16 @@ import { EMPTY_JSON, isRecord, unlessEmpty, type Part } from './part';
 
 const SERVER = ['mcpServers', 'waypost'];
 
+const OWN_VARIABLES =
+  '"WAYPOST_HOME", "WAYPOST_RUN_ID", "WAYPOST_STAGE", "WAYPOST_AGENT", "WAYPOST_URL", "WAYPOST_TOKEN", "WAYPOST_PROJECT", "XDG_DATA_HOME"';
+const NETWORK_VARIABLES =
+  '"HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy", "NODE_EXTRA_CA_CERTS"';
+
 /** Codex gives an MCP server only the variables that its entry names. */
 const CODEX_TABLE = `[mcp_servers.waypost]
 command = "waypost"
 args = ["mcp"]
-env_vars = ["WAYPOST_HOME", "WAYPOST_RUN_ID", "WAYPOST_STAGE", "WAYPOST_AGENT", "WAYPOST_URL", "WAYPOST_TOKEN", "WAYPOST_PROJECT", "XDG_DATA_HOME"]
+env_vars = [${OWN_VARIABLES}, ${NETWORK_VARIABLES}]
 `;
 
 /** An entry of that name which runs something else is the person's own. */
@@ -62,7 +67,8 @@ function tomlEntry(text: string): unknown {
 }
 
 function addTable(text: string): string {
-  if (tomlEntry(text) !== undefined) return text;
+  if (tomlEntry(text) !== undefined)
+    return text.replace(`[${OWN_VARIABLES}]`, `[${OWN_VARIABLES}, ${NETWORK_VARIABLES}]`);
   const table = text === '' ? CODEX_TABLE : `${text.endsWith('\n') ? '' : '\n'}\n${CODEX_TABLE}`;
   return text + (text.includes('\r\n') ? table.replaceAll('\n', '\r\n') : table);
 }

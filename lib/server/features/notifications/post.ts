@@ -1,7 +1,7 @@
 import { lookup } from 'node:dns';
-import { request as httpRequest } from 'node:http';
-import { request as httpsRequest } from 'node:https';
 import type { LookupFunction } from 'node:net';
+import { proxyFor, type Proxy } from '@/lib/net/proxy';
+import { openRequest } from '@/lib/net/request';
 import { checkAnswers, checkUrl, type Allowance } from './address-guard';
 
 export interface Message {
@@ -14,6 +14,8 @@ export interface Answer {
   retryAfter?: string;
   /** The start of the body: Slack names its reason there. */
   text: string;
+  /** It may be this proxy's answer, and not the receiver's. */
+  proxy?: Proxy;
 }
 
 export const POST_TIMEOUT_MS = 15_000;
@@ -42,16 +44,16 @@ export async function post(
   allowance: Allowance,
 ): Promise<Answer> {
   const url = checkUrl(address, allowance);
-  const send = url.protocol === 'https:' ? httpsRequest : httpRequest;
-  const options = {
+  const proxy = proxyFor(url);
+  const request = await openRequest(url, proxy, {
     method: 'POST',
     headers: { 'content-type': 'application/json', 'user-agent': 'Waypost', ...message.headers },
     agent: false,
-    lookup: guardedLookup(allowance),
+    lookup: allowance === 'all' ? undefined : guardedLookup(allowance),
     signal: AbortSignal.timeout(POST_TIMEOUT_MS),
-  };
+  });
   return new Promise((resolve, reject) => {
-    const request = send(url, options, (response) => {
+    request.on('response', (response) => {
       let text = '';
       response.setEncoding('utf8').on('data', (part: string) => {
         text += part;
@@ -63,9 +65,10 @@ export async function post(
           status: response.statusCode ?? 0,
           retryAfter,
           text: text.slice(0, ANSWER_CHARS),
+          proxy,
         });
       });
     });
-    request.on('error', reject).end(message.body);
+    request.on('error', (error) => reject(Object.assign(error, { proxy }))).end(message.body);
   });
 }

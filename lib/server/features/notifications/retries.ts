@@ -1,6 +1,8 @@
 // What becomes of a delivery after an attempt.
 import { codeOf, isWaypostError, messageOf } from '@/lib/domain/errors';
 import { oneLine } from '@/lib/domain/text';
+import type { Proxy } from '@/lib/net/proxy';
+import { ALLOWANCE_SETTING } from './address-guard';
 import type { Answer } from './post';
 
 export interface Outcome {
@@ -45,6 +47,19 @@ function describeError(error: unknown): string {
   return oneLine(messageOf(error) || (codeOf(error) ?? 'The connection failed.'), 200);
 }
 
+function describeFailure(error: unknown): string {
+  const { proxy, syscall, hostname } = error as {
+    proxy?: Proxy;
+    syscall?: string;
+    hostname?: string;
+  };
+  if (!proxy) return describeError(error);
+  if (syscall === 'getaddrinfo' && hostname !== proxy.origin.hostname) {
+    return `The server cannot look up ${hostname} to check it, so nothing went to ${proxy.name}. Its operator can leave the check to the proxy with ${ALLOWANCE_SETTING}=true.`;
+  }
+  return `Through ${proxy.name}: ${describeError(error)}`;
+}
+
 export function outcomeOf({ kind, number, ageMs, result }: Attempt): Outcome {
   const pauseMs = kind === 'slack' ? SLACK_PACE_MS : 0;
   const delay = DELAYS[number - 1];
@@ -55,7 +70,7 @@ export function outcomeOf({ kind, number, ageMs, result }: Attempt): Outcome {
 
   if ('error' in result) {
     const { error } = result;
-    if (!isWaypostError(error)) return retry(describeError(error));
+    if (!isWaypostError(error)) return retry(describeFailure(error));
     return { status: 'failed', error: `${error.message} ${error.hint ?? ''}`.trim(), pauseMs };
   }
   const { status } = result;
@@ -69,9 +84,10 @@ export function outcomeOf({ kind, number, ageMs, result }: Attempt): Outcome {
     };
   }
   // Anyone with an account can name a device's address, so its answers are never quoted.
-  const error = isPush
+  const said = isPush
     ? `The push service answered with HTTP ${status}.`
     : oneLine(result.text) || 'The receiver refused it.';
+  const error = result.proxy ? `Through ${result.proxy.name}: ${said}` : said;
   if (status === 410 || (isPush && status === 404))
     return { status: 'failed', error, pauseMs, disable: true };
 

@@ -1,26 +1,42 @@
 // S3 and servers like it. aws4fetch signs and Node's own client carries the bytes: fetch cannot
 // stream a body of known length, and S3 takes no other.
-import { randomUUID } from 'node:crypto';
-import { createReadStream, createWriteStream } from 'node:fs';
-import { rm, stat } from 'node:fs/promises';
-import { request as httpRequest, type IncomingMessage } from 'node:http';
-import { request as httpsRequest } from 'node:https';
-import { tmpdir } from 'node:os';
+import type { IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { AwsV4Signer } from 'aws4fetch';
-import { codeOf, isWaypostError, WaypostError } from '@/lib/domain/errors';
+import { codeOf, messageOf, WaypostError } from '@/lib/domain/errors';
+import { proxyFor, proxyHint, through } from '@/lib/net/proxy';
+import { openRequest } from '@/lib/net/request';
+import { record, type Recording } from './recording';
 import { parseS3Url } from './s3-url';
 import type { ObjectStore } from './store';
 
 const IDLE_TIMEOUT_MS = 60_000;
-const HINT = 'Check WAYPOST_STORAGE_URL, its credentials, and that the bucket exists.';
+const TRIES = 6;
+const FIRST_PAUSE_MS = 100;
+const LONGEST_PAUSE_MS = 5000;
+const PASSING_STATUS = [408, 429, 500, 502, 503, 504];
+const PASSING_ERROR = /^(ECONNRESET|ECONNREFUSED|EPIPE|EAI_AGAIN)$/;
+const HINTS = {
+  settings: 'Check WAYPOST_STORAGE_URL, its credentials, and that the bucket exists.',
+  network: 'Check that it is running, and the endpoint or region in WAYPOST_STORAGE_URL.',
+  store: 'The store is overloaded or failing. Look at its status or its log, and try again.',
+};
 
 interface Call {
   method: 'GET' | 'PUT' | 'DELETE';
   path: string;
   headers?: Record<string, string>;
-  body?: AsyncIterable<Uint8Array>;
+  body?: Recording;
+}
+
+interface Failure {
+  message: string;
+  hint: string;
+  /** The same request may well succeed in a moment. */
+  passing: boolean;
+  retryAfterMs?: number;
 }
 
 function element(xml: string, name: string): string | undefined {
@@ -31,41 +47,70 @@ export function s3Store(storageUrl: string): ObjectStore {
   const { bucketUrl, prefix, location, region, credentials } = parseS3Url(storageUrl);
   const signingKeys = new Map<string, ArrayBuffer>();
 
+  const proxy = proxyFor(new URL(bucketUrl));
+  const store = `object store ${location}${through(proxy)}`;
+
   async function send({ method, path, headers, body }: Call): Promise<IncomingMessage> {
     const url = `${bucketUrl}/${path}`;
     const scope = { service: 's3', region, cache: signingKeys };
     const signed = await new AwsV4Signer({ method, url, headers, ...scope, ...credentials }).sign();
+    const request = await openRequest(signed.url, proxy, {
+      method,
+      headers: Object.fromEntries(signed.headers),
+      timeout: IDLE_TIMEOUT_MS,
+    });
     return new Promise((resolve, reject) => {
-      const fail = (error: Error): void => {
-        const message = `Cannot reach the object store ${location}: ${error.message || codeOf(error)}.`;
-        reject(isWaypostError(error) ? error : new WaypostError('unreachable', message, HINT));
-      };
-      const request = (url.startsWith('https:') ? httpsRequest : httpRequest)(
-        signed.url,
-        { method, headers: Object.fromEntries(signed.headers), timeout: IDLE_TIMEOUT_MS },
-        resolve,
-      );
+      request.on('response', (response) => {
+        // A store that has refused an upload need not read the rest of it.
+        response.on('close', () => request.writableEnded || request.destroy());
+        resolve(response);
+      });
       request.on('timeout', () => request.destroy(new Error('it did not answer in time')));
-      request.on('error', fail);
-      if (body) pipeline(body, request).catch(fail);
+      request.on('error', reject);
+      if (body) pipeline(body.play(), request).catch(reject);
       else request.end();
     });
   }
 
-  /** Undefined when there is no such object. */
-  async function call(options: Call): Promise<IncomingMessage | undefined> {
-    const response = await send(options);
+  async function tryOnce(options: Call): Promise<{ response?: IncomingMessage } | Failure> {
+    let response: IncomingMessage;
+    try {
+      response = await send(options);
+    } catch (error) {
+      return {
+        message: `Cannot reach the ${store}: ${messageOf(error) || codeOf(error)}`,
+        hint: proxy ? proxyHint(new URL(bucketUrl)) : HINTS.network,
+        passing: PASSING_ERROR.test(codeOf(error) ?? ''),
+      };
+    }
     const status = response.statusCode ?? 0;
-    if (status < 300) return response;
-    const code = element(await text(response), 'Code');
-    if (code === 'NoSuchKey' && options.method !== 'PUT') return undefined;
-    const message = `The object store ${location} answered ${status} ${code ?? ''}`.trim();
-    throw new WaypostError('unreachable', `${message}.`, HINT);
+    if (status < 300) return { response };
+    const code = element(await text(response).catch(() => ''), 'Code');
+    if (code === 'NoSuchKey' && options.method !== 'PUT') return {};
+    const passing = PASSING_STATUS.includes(status) || code === 'RequestTimeout';
+    const blamed = passing || status >= 500 ? HINTS.store : HINTS.settings;
+    return {
+      message: `The ${store} answered ${status} ${code ?? ''}`.trim(),
+      // Every refusal of S3's own has a code.
+      hint: proxy && !code ? proxyHint(new URL(bucketUrl)) : blamed,
+      passing,
+      retryAfterMs: Number(response.headers['retry-after']) * 1000 || undefined,
+    };
   }
 
-  async function put(key: string, body: AsyncIterable<Uint8Array>, bytes: number): Promise<void> {
-    const headers = { 'content-length': String(bytes) };
-    (await call({ method: 'PUT', path: prefix + key, headers, body }))?.resume();
+  /** Undefined when there is no such object. Every call is safe to repeat. */
+  async function call(options: Call): Promise<IncomingMessage | undefined> {
+    for (let tries = 1; ; tries++) {
+      const result = await tryOnce(options);
+      if (!('message' in result)) return result.response;
+      await options.body?.check();
+      if (!result.passing || tries === TRIES) {
+        const times = tries > 1 ? `, after ${tries} tries` : '';
+        throw new WaypostError('unreachable', `${result.message}${times}.`, result.hint);
+      }
+      const backOff = FIRST_PAUSE_MS * 2 ** (tries - 1) * (0.5 + Math.random() / 2);
+      await sleep(Math.min(Math.max(backOff, result.retryAfterMs ?? 0), LONGEST_PAUSE_MS));
+    }
   }
 
   async function listPage(query: Record<string, string>): Promise<string> {
@@ -77,13 +122,12 @@ export function s3Store(storageUrl: string): ObjectStore {
   return {
     location,
     async write(key, source, bytes) {
-      if (bytes !== undefined) return put(key, source, bytes);
-      const spool = [tmpdir(), `waypost-upload-${randomUUID()}`].join('/');
+      const body = await record(source, bytes);
       try {
-        await pipeline(source, createWriteStream(spool, { flags: 'wx', mode: 0o600 }));
-        await put(key, createReadStream(spool), (await stat(spool)).size);
+        const headers = { 'content-length': String(body.bytes) };
+        (await call({ method: 'PUT', path: prefix + key, headers, body }))?.resume();
       } finally {
-        await rm(spool, { force: true });
+        await body.close();
       }
     },
     read(key, range) {

@@ -4,11 +4,11 @@ import { codeOf, isWaypostError, messageOf, WaypostError } from '@/lib/domain/er
 import { PrismaClient } from '../../generated/postgres/client';
 import type { Database, Dialect } from './database';
 import { MIGRATION_TABLE, pendingMigrations } from './migrations';
+import { connectPostgres, enterSchema, type Connection } from './postgres-connect';
 import { postgresEvents } from './postgres-events';
 import { guarded, once, rawQueries, TRANSACTION_MS, type Db } from './prisma';
 
 const POOL_SIZE = 10;
-const CONNECT_TIMEOUT_MS = 15_000;
 /** The number is arbitrary, and the same in every version. */
 const MIGRATION_LOCK = 'SELECT pg_advisory_xact_lock(43104310)';
 
@@ -21,9 +21,12 @@ const DIALECT: Dialect = {
 };
 
 /** One transaction, so that a replica that waited for the lock finds all of it done or none. */
-async function applyMigrations(client: pg.PoolClient): Promise<void> {
+async function applyMigrations({ client, schema }: Connection): Promise<void> {
   await client.query('BEGIN');
   await client.query(MIGRATION_LOCK);
+  // IF NOT EXISTS would need the right to create schemas even where this one exists.
+  const found = await client.query('SELECT 1 FROM pg_namespace WHERE nspname = $1', [schema]);
+  if (found.rowCount === 0) await client.query(`CREATE SCHEMA ${pg.escapeIdentifier(schema)}`);
   await client.query(MIGRATION_TABLE);
   const { rows } = await client.query<{ name: string }>('SELECT "name" FROM "_migrations"');
   const applied = rows.map(({ name }) => name);
@@ -35,44 +38,48 @@ async function applyMigrations(client: pg.PoolClient): Promise<void> {
   await client.query('COMMIT');
 }
 
-async function migratePool(pool: pg.Pool): Promise<void> {
-  let client: pg.PoolClient | undefined;
+async function connectAndMigrate(url: string): Promise<Omit<Connection, 'client'>> {
+  const connection = await connectPostgres(url);
   try {
-    client = await pool.connect();
-    await applyMigrations(client);
-    client.release();
+    await applyMigrations(connection);
+    return connection;
   } catch (error) {
-    client?.release(true);
     if (isWaypostError(error)) throw error;
     throw new WaypostError(
-      client ? 'failed' : 'unreachable',
-      `Cannot ${client ? 'migrate' : 'reach'} the PostgreSQL database: ${messageOf(error) || codeOf(error)}.`,
-      'Check DATABASE_URL, that the database exists, and that its user may create tables.',
+      'failed',
+      `Cannot migrate the PostgreSQL database: ${messageOf(error) || codeOf(error)}.`,
+      `Check that its user may create tables in the schema ${connection.schema}, or name another with ?schema=.`,
       { cause: error },
     );
+  } finally {
+    await connection.client.end();
   }
 }
 
 export function openPostgres(url: string): Database {
+  // The first connection finds out how to connect and where the tables are. Every query waits for it.
+  const found = { schema: '' };
   const pool = new pg.Pool({
-    connectionString: url,
     max: POOL_SIZE,
-    connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+    onConnect: (client) => enterSchema(client, found.schema),
     // Bulk writes send a statement before the last one is answered.
     pipeline: true,
     keepAlive: true,
     keepAliveInitialDelayMillis: 10_000,
     allowExitOnIdle: true,
-    application_name: 'waypost',
   });
   // When the database restarts, whoever was using a connection gets the error and the pool opens
   // new ones. Without these listeners the error would also end the process.
   pool.on('error', () => {});
   pool.on('connect', (client) => client.on('error', () => {}));
 
-  const migrate = once(() => migratePool(pool));
+  const migrate = once(async () => {
+    const { config, schema } = await connectAndMigrate(url);
+    Object.assign(pool.options, config);
+    found.schema = schema;
+  });
   const client = guarded(
-    new PrismaClient({ adapter: new PrismaPg(pool) }) as unknown as Db,
+    new PrismaClient({ adapter: new PrismaPg(pool, found) }) as unknown as Db,
     migrate,
   );
   const query = rawQueries(client, migrate);

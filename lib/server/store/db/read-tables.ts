@@ -3,6 +3,7 @@ import { Sqlite } from '@/lib/sqlite';
 import pg from 'pg';
 import { databaseFile } from '../../config';
 import type { Cell } from './event-store';
+import { connectPostgres } from './postgres-connect';
 import type { Table } from './schema';
 
 export type Row = Record<string, Cell>;
@@ -53,10 +54,7 @@ function sqliteSnapshot(file: string): Snapshot {
 async function postgresSnapshot(url: string): Promise<Snapshot> {
   const types = new pg.TypeOverrides();
   types.setTypeParser(pg.types.builtins.TIMESTAMP, String);
-  const client = new pg.Client({ connectionString: url, types, application_name: 'waypost' });
-  // The query under way fails with the same error.
-  client.on('error', () => {});
-  await client.connect();
+  const { client } = await connectPostgres(url, { types });
   await client.query(
     `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL DateStyle = ISO; SELECT 1`,
   );
