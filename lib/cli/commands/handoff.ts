@@ -132,7 +132,7 @@ function registerReview(handoff: Command): void {
 export function register(program: Command): void {
   const handoff = program
     .command('handoff')
-    .description('write the note that the next session starts from, and review one')
+    .description('write the note that the next agent starts from, and review one')
     .examples(
       'waypost handoff write rate-limit --goal "Limit requests per token" \\',
       '  --pointer "src/limit.ts:42 — the bucket" --question "Return 429?" --next "Cover bursts"',

@@ -89,7 +89,7 @@ export function describeHandoff(handoff: Handoff, comments: Comment[]): string {
 }
 
 export function describePickedUp(handoff: Handoff): string {
-  return `Picked up ${shortId(handoff.id)}. Give the next session this:\n${quoted(resumePromptOf(handoff))}`;
+  return `Picked up ${shortId(handoff.id)}. Give the next agent this:\n${quoted(resumePromptOf(handoff))}`;
 }
 
 export function describePointers(pointers: CheckedPointer[]): string {

@@ -155,7 +155,7 @@ export default async function HandoffPage(props: Props): Promise<ReactNode> {
               <Beside text={beside.lessons} className="border-t px-4 py-3" />
             </Card>
           )}
-          <Card title="Resume prompt" description="Paste it into the next session.">
+          <Card title="Resume prompt" description="Give it to the next agent.">
             <Beside text={beside.resume} className="mb-3" />
             <CodeBlock>{prompt}</CodeBlock>
           </Card>
