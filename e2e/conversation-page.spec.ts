@@ -124,7 +124,7 @@ test('a thinned save leaves its turn’s diff, and a link to it leads to what is
   await page.goto(url);
   const turn = page.getByRole('article');
   await turn.getByText('2 files changed').click();
-  await turn.getByText('1 save to return to, and 2 thinned after a week').click();
+  await turn.getByText('1 save to return to, and 2 thinned to save space').click();
   await expect(turn.getByText(/^waypost checkpoint restore/)).toHaveCount(1);
   await expect(turn).toContainText('const one = 1;');
   await screenshots(page, 'conversation-thinned');

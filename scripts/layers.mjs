@@ -32,7 +32,7 @@ export const LAYERS = {
   'lib/local/work': [
     '.',
     'sessions',
-    ['checkpoints', 'runs', 'tasks'],
+    ['checkpoints', 'runs', 'space', 'tasks'],
     ['carry', 'lessons', 'shipping'],
     ['blame', 'brief', 'verify', 'handoffs'],
   ],

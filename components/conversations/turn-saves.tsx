@@ -30,7 +30,7 @@ export function TurnSaves({ href, saves: all, linkedId }: TurnSavesProps): React
       summary={
         <span className="text-muted">
           {plural(saves.length, 'save')} to return to
-          {thinned > 0 && `, and ${thinned} thinned after a week`}
+          {thinned > 0 && `, and ${thinned} thinned to save space`}
         </span>
       }
     >

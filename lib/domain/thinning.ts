@@ -62,7 +62,7 @@ export function thinningEvents(stream: string, ids: readonly string[], shared?: 
 /** For someone who asks for the files of a save that has gone. */
 export function thinnedError({ id, snapshot }: Checkpoint, hint: string): WaypostError {
   const name = shortId(snapshot?.id ?? id);
-  const message = `Checkpoint ${name} was a save within a turn, and was thinned after a week.`;
+  const message = `Checkpoint ${name} was a save within a turn, and was thinned to save space.`;
   return new WaypostError('not_found', message, hint);
 }
 

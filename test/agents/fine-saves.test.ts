@@ -103,7 +103,7 @@ it('are thinned after a week with nobody asking, unless something needs them', a
   expect((await box.ok(['checkpoint', 'diff', `${id}^`, id])).stdout).toContain('-one\n+three');
   const { code, stderr } = await box.run(['checkpoint', 'restore', large, '-y']);
   expect(code).toBe(1);
-  expect(stderr).toMatch(new RegExp(`thinned after a week[^]*restore ${id.slice(0, 8)}`));
+  expect(stderr).toMatch(new RegExp(`thinned to save space[^]*restore ${id.slice(0, 8)}`));
   // A server that is linked later does not wait for them.
   expect(box.records('checkpoint').filter(({ thinned }) => thinned)).toHaveLength(3);
 

@@ -87,7 +87,7 @@ onEachDatabase(() => {
       const hash = { in: [before!.blob!, after!.blob!] };
       expect(await db().blob.count({ where: { projectId: project.id, hash } })).toBe(2);
     }
-    await expect(diffSummary(project.id, spare)).rejects.toThrow(/was thinned after a week/);
+    await expect(diffSummary(project.id, spare)).rejects.toThrow(/was thinned to save space/);
     expect(await diffSummary(project.id, unsent)).toMatchObject({ state: 'waiting' });
 
     // A token can say that files will never come, and can take none away.

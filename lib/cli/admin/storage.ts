@@ -1,7 +1,7 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { formatBytes } from '@/lib/domain/format';
 import { plural } from '@/lib/domain/text';
-import { positiveInteger, table } from '../terminal';
+import { parseSize, positiveInteger, table } from '../terminal';
 import { chosenProjects, onInstallation, projectNamed, server, subcommand } from './installation';
 
 const HOUR_MS = 60 * 60_000;
@@ -13,16 +13,6 @@ function parseDays(value: string): number | 'forever' {
   throw new InvalidArgumentError(
     `It must be a number of days from 1 to ${MOST_DAYS}, or "forever".`,
   );
-}
-
-function parseSize(value: string): number | 'none' {
-  if (value === 'none') return value;
-  const [, amount, unit = ''] = /^(\d+(?:\.\d+)?) ?([KMGT]?)(?:i?B)?$/i.exec(value) ?? [];
-  const bytes = Math.round(
-    Number(amount) * 1024 ** ['', 'K', 'M', 'G', 'T'].indexOf(unit.toUpperCase()),
-  );
-  if (bytes > 0 && Number.isSafeInteger(bytes)) return bytes;
-  throw new InvalidArgumentError('It must be a size such as 500MB or 20GB, or "none".');
 }
 
 interface PolicyOptions {

@@ -86,6 +86,12 @@ export class Context {
     return /^y(es)?$/i.test((await this.ask(`${question} [y/N]`))?.trim() ?? '');
   }
 
+  async afterSaves(): Promise<void> {
+    if (!this.opened?.news) return;
+    const { afterSaves } = await import('@/lib/local/work/space/after-saves');
+    for (const notice of await afterSaves(this.opened)) this.warn(notice);
+  }
+
   finish(): void {
     for (const damage of this.opened?.damage ?? []) this.warn(damage);
   }
@@ -102,6 +108,7 @@ export function action<Args extends unknown[]>(
     const context = new Context((args.at(-1) as Command).optsWithGlobals<GlobalOptions>());
     try {
       const code = await handler(context, ...(args as Args));
+      await context.afterSaves();
       if (code !== undefined) process.exitCode = code;
     } finally {
       context.finish();
@@ -113,6 +120,17 @@ export function action<Args extends unknown[]>(
 export function positiveInteger(value: string): number {
   if (/^[1-9]\d{0,14}$/.test(value)) return Number(value);
   throw new InvalidArgumentError('It must be a whole number from 1 up.');
+}
+
+/** Parses an option such as `--quota 20GB`. */
+export function parseSize(value: string): number | 'none' {
+  if (value === 'none') return value;
+  const [, amount, unit = ''] = /^(\d+(?:\.\d+)?) ?([KMGT]?)(?:i?B)?$/i.exec(value) ?? [];
+  const bytes = Math.round(
+    Number(amount) * 1024 ** ['', 'K', 'M', 'G', 'T'].indexOf(unit.toUpperCase()),
+  );
+  if (bytes > 0 && Number.isSafeInteger(bytes)) return bytes;
+  throw new InvalidArgumentError('It must be a size such as 500MB or 20GB, or "none".');
 }
 
 export async function readStdin(): Promise<Buffer> {

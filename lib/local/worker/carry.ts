@@ -14,6 +14,7 @@ import type { Workspace } from '../store/workspace/workspace';
 import type { Lock } from '../system/lock';
 import { markInterrupted } from '../work/runs/dead-runners';
 import { homeOf, keptPlan, openHome, setHome } from '../work/runs/home';
+import { afterSaves } from '../work/space/after-saves';
 import type { Due } from './due';
 
 /** `put_off`: the server was needed and away, so the worker tries again. */
@@ -129,6 +130,7 @@ export async function carryOn(
     const outcome = await driveRun({ ...held, lock: { release: () => {} } }, operator);
     const stopped = outcome === 'interrupted' ? { ...carrying, tries: 0 } : undefined;
     setNote(repository, run.id, { spent, carrying: stopped });
+    for (const message of await afterSaves(here)) operator.report({ type: 'warning', message });
     return { outcome };
   } catch (error) {
     const reason = cutAt(messageWithHint(error), LIMITS.nameChars * 4);

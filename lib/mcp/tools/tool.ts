@@ -6,6 +6,7 @@ import type { Run } from '@/lib/domain/model';
 import { cutAt, plural } from '@/lib/domain/text';
 import type { Workspace } from '@/lib/local/store/workspace/workspace';
 import { joinSession } from '@/lib/local/work/sessions/join';
+import { afterSaves } from '@/lib/local/work/space/after-saves';
 import { newMessages, whyStopped } from './hearing';
 
 /** No answer is longer, messages aside: whatever a tool says stays in the agent's context. */
@@ -46,6 +47,7 @@ export function tool<Input extends z.ZodObject>(name: string, definition: Defini
         const stopped = await whyStopped(call.workspace);
         if (stopped) return answer(stopped, true);
         const text = await definition.run(given as z.infer<Input>, call);
+        await afterSaves(call.workspace, { heard: false });
         // A client that has stopped waiting shows its agent nothing.
         const messages = extra.signal.aborted ? undefined : newMessages(call.workspace);
         return answer(text, false, messages);

@@ -4,7 +4,7 @@ import { hintOf, messageOf } from '@/lib/domain/errors';
 import type { Env } from '../../store/workspace/locate';
 
 export interface Check {
-  /** `workspace`, `journal`, `settings`, `profiles`, `link`, `outbox`, `hooks`, or an agent's name. */
+  /** `workspace`, `journal`, `space`, `settings`, `profiles`, `link`, `outbox`, `hooks`, or an agent's name. */
   name: string;
   /** `off` is a choice, not a fault. */
   status: 'ok' | 'off' | 'warning' | 'problem';

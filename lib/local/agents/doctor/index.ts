@@ -6,6 +6,8 @@ import { gitInfo } from '../../store/workspace/git';
 import type { Workspace } from '../../store/workspace/workspace';
 import { workspaceStatus, type WorkspaceStatus } from '../../sync/status';
 import { isInside } from '../../system/paths';
+import { spaceUse } from '../../work/space/usage';
+import { describeCostliest, describeUse, isOverBudget, OVER_BUDGET_HINT } from '../../work/space/wording';
 import { faultLog, readFaults } from '../hooks/fault-log';
 import { check, type Check, type Finding } from './check';
 import { checkGuards } from './guards';
@@ -75,6 +77,14 @@ async function checkServer(workspace: Workspace): Promise<Check[]> {
   return [...link, ...outbox];
 }
 
+async function checkSpace(workspace: Workspace): Promise<Finding[]> {
+  const use = await spaceUse(workspace);
+  const costliest = describeCostliest(use);
+  const message = `${describeUse(use)}.${costliest && ` Costliest: ${costliest}`}`;
+  if (isOverBudget(use)) return [{ status: 'warning', message, hint: OVER_BUDGET_HINT }];
+  return [{ status: 'ok', message }];
+}
+
 function checkHookFaults({ root, env }: Workspace): Finding[] {
   const faults = readFaults(env).filter(
     ({ at, folder }) => Date.now() - Date.parse(at) < RECENT_MS && isInside(root, folder),
@@ -97,6 +107,7 @@ export async function diagnose(workspace: Workspace): Promise<Check[]> {
   const groups = await Promise.all([
     check('workspace', () => checkWorkspace(workspace)),
     journal,
+    check('space', () => checkSpace(workspace)),
     check('settings', () => checkSettings(workspace)),
     check('guards', () => checkGuards(workspace)),
     checkProfiles(workspace),

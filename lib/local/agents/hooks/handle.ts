@@ -14,6 +14,7 @@ import { pathsIn } from '../../system/paths';
 import { readTextFile } from '../../system/text';
 import { thinWhenDue } from '../../work/checkpoints/thin-when-due';
 import { forgetOldConversations, KEEP_MS } from '../../work/sessions/conversations';
+import { afterSaves } from '../../work/space/after-saves';
 import { openAsk } from './asks';
 import { catchUpOnCalls, recordCall } from './calls';
 import { clientProcess, ensureWatcher } from './client-process';
@@ -95,6 +96,13 @@ async function onCompaction(sitting: Sitting, event: HookEvent): Promise<HookRep
   return { message };
 }
 
+async function upkeep({ workspace }: Sitting, event: HookEvent): Promise<HookReply> {
+  // Cursor shows nothing at the end of a turn, and no agent does as it exits.
+  const heard = event.moment === 'turn_end' && event.client !== 'cursor';
+  const notices = await afterSaves(workspace, { heard });
+  return joinReplies(...notices.map((notice) => ({ message: `Waypost: ${notice}` })));
+}
+
 async function onMoment(sitting: Sitting, event: HookEvent): Promise<HookReply | void> {
   const { workspace, conversation, onFault } = sitting;
   const { moment, at } = event;
@@ -146,12 +154,14 @@ async function onMoment(sitting: Sitting, event: HookEvent): Promise<HookReply |
       if (turnGoesOn(sitting, event)) return;
       await endTurn(sitting, event.ending ?? { status: 'completed' }, event.background);
       // While the person reads the answer, no hook is likely to want the store.
-      return thinWhenDue(workspace).catch(onFault);
+      await thinWhenDue(workspace).catch(onFault);
+      return upkeep(sitting, event);
     }
     case 'compact':
       return event.subagent ? undefined : onCompaction(sitting, event);
     case 'end':
-      return endConversation(sitting);
+      await endConversation(sitting);
+      return upkeep(sitting, event);
   }
 }
 

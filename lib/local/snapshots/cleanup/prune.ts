@@ -1,8 +1,8 @@
-import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { rmSync } from 'node:fs';
 import { WaypostError } from '@/lib/domain/errors';
 import { shortId } from '@/lib/domain/references';
 import type { Workspace } from '../../store/workspace/workspace';
+import { diskUse } from '../../system/disk-use';
 import { damagedFolder } from '../git/repack';
 import { readStore, writeStore } from '../repository/open';
 import { describe, isLandmark, latest, resolveListed } from '../repository/references';
@@ -12,7 +12,8 @@ import type { Store } from '../repository/store';
 import type { PruneResult, RemovalResult } from '../repository/types';
 import { collectGarbage, markReachable } from './garbage';
 import { neededSnapshots } from './needed';
-import { noteThinned, savesToThin } from './thin';
+import { spareSnapshots } from './spare';
+import { fineSavesOf, noteThinned, savesToThin } from './thin';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 
@@ -60,14 +61,29 @@ async function thin(store: Store, workspace: Workspace, dryRun?: boolean): Promi
   return listed;
 }
 
-/** Thins old fine saves beside a working agent, whose hooks wait whenever this holds the lock. */
-export async function thinSnapshots(workspace: Workspace): Promise<void> {
-  const gone = await writeStore(workspace, (store) => thin(store, workspace));
-  if (gone.length === 0) return;
+/** For work beside an agent, whose hooks wait whenever this holds the lock. */
+async function freeSpace(workspace: Workspace): Promise<void> {
   const live = new Set<string>();
   // A save may move objects meanwhile. A walk that this cuts short is begun again under the lock.
   await readStore(workspace, (store) => markReachable(store, live)).catch(() => live.clear());
   await writeStore(workspace, (store) => collectGarbage(store, live));
+}
+
+export async function thinSnapshots(workspace: Workspace): Promise<void> {
+  const gone = await writeStore(workspace, (store) => thin(store, workspace));
+  if (gone.length > 0) await freeSpace(workspace);
+}
+
+/** Deletes those of `refs` that are still spare, frees their space, and returns how many. */
+export async function dropSpare(workspace: Workspace, refs: ReadonlySet<string>): Promise<number> {
+  const gone = await writeStore(workspace, async (store) => {
+    const going = (await spareSnapshots(store, workspace)).filter((one) => refs.has(refOf(one)));
+    noteThinned(workspace, await fineSavesOf(store, workspace, going));
+    await drop(store, workspace, going);
+    return going.length;
+  });
+  await freeSpace(workspace);
+  return gone;
 }
 
 /** Deletes one checkpoint, or all of this folder's. `pruneSnapshots` then frees their space. */
@@ -89,13 +105,6 @@ export function deleteSnapshots(
   });
 }
 
-function sizeOf(folder: string): number {
-  if (!existsSync(folder)) return 0;
-  return readdirSync(folder, { recursive: true, encoding: 'utf8' })
-    .map((name) => statSync(join(folder, name), { throwIfNoEntry: false }))
-    .reduce((sum, stat) => sum + (stat?.isFile() ? stat.size : 0), 0);
-}
-
 export interface PruneOptions {
   /** Also delete all but this many of the newest checkpoints. */
   keep?: number;
@@ -115,7 +124,7 @@ export function pruneSnapshots(
     throw new WaypostError('usage', `${name} is ${value}.`, 'Give a number from 0 up.');
   }
   return writeStore(workspace, async (store) => {
-    const bytesBefore = sizeOf(store.gitdir);
+    const bytesBefore = diskUse(store.gitdir);
     const thinned = new Set(await thin(store, workspace, dryRun).then((all) => all.map(refOf)));
     const listed = store.list().filter((one) => !thinned.has(refOf(one)));
     // Safety snapshots and fine saves do not count towards `keep`, and go with those around them.
@@ -132,6 +141,6 @@ export function pruneSnapshots(
       await collectGarbage(store);
       rmSync(damagedFolder(store.objects), { recursive: true, force: true });
     }
-    return { ...result, thinned: thinned.size, bytesBefore, bytesAfter: sizeOf(store.gitdir) };
+    return { ...result, thinned: thinned.size, bytesBefore, bytesAfter: diskUse(store.gitdir) };
   });
 }

@@ -65,6 +65,21 @@ export async function savesToThin(
   return { listed, checkpoints: spare.filter(({ snapshot }) => going.has(snapshot?.id)) };
 }
 
+/** The records of the fine saves among these snapshots. */
+export async function fineSavesOf(
+  store: Store,
+  { journal }: Workspace,
+  listed: readonly Listed[],
+): Promise<Checkpoint[]> {
+  const fine = listed.filter(({ kind }) => kind === 'fine');
+  const ids = new Set<string | undefined>(fine.map(({ id }) => id));
+  const runIds = new Set<string>();
+  for (const one of fine) runIds.add((await describe(store, one)).runId ?? '');
+  return [...runIds].flatMap((stream) =>
+    journal.list('checkpoint', { stream }).filter((one) => one.fine && ids.has(one.snapshot?.id)),
+  );
+}
+
 /** Tells a server that is linked later not to wait for these files. It thins its own copies itself. */
 export function noteThinned(workspace: Workspace, checkpoints: readonly Checkpoint[]): void {
   const unshared = checkpoints.filter(({ listing, thinned }) => !listing && !thinned);

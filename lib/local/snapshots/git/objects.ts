@@ -214,6 +214,12 @@ export class Objects {
     return this.entry(id)?.size ?? (await this.read(id)).length;
   }
 
+  /** What the object takes in its pack. The few that git has left loose count as nothing. */
+  storedBytes(id: string): number {
+    const found = this.locate(id);
+    return found ? found.pack.endAt(found.position) - found.pack.offsetAt(found.position) : 0;
+  }
+
   /** A blob of any size. Damage may show only after the last chunk. */
   async *stream(id: string): AsyncGenerator<Buffer> {
     const entry = this.entry(id);

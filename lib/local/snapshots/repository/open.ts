@@ -36,7 +36,7 @@ function create({ storeDir: gitdir, root }: Place): void {
 }
 
 /** Every store that this repository's folders have used. Each may have its own `storageDir`. */
-export function knownStores({ dataDir }: Workspace): string[] {
+export function knownStores({ dataDir }: Pick<Workspace, 'dataDir'>): string[] {
   const others = namesIn(join(dataDir, 'snapshot-stores'));
   return [join(dataDir, 'snapshots'), ...others.map((file) => fs.readFileSync(file, 'utf8'))];
 }

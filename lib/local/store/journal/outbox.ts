@@ -6,7 +6,7 @@ import {
   type CommentChange,
 } from '@/lib/domain/comment-changes';
 import { evolve } from '@/lib/domain/evolve';
-import type { Artifact, Checkpoint, WaypostEvent } from '@/lib/domain/model';
+import type { Artifact, Checkpoint, Run, WaypostEvent } from '@/lib/domain/model';
 import { MemoryLedger } from '@/lib/domain/model/ledger';
 import type { PushResult, StoredEvent } from '@/lib/protocol/sync';
 import { COUNTS, type RecordStore } from './records';
@@ -76,6 +76,13 @@ export class Outbox {
       events: count(`events WHERE ${PENDING}`) + count(`events WHERE ${inState('waiting')}`),
       uploads: count('uploads WHERE 1'),
     };
+  }
+
+  /** Whether a server that is meant to have the run lacks any of it. */
+  owes({ id, authority }: Run, isLinked: boolean): boolean {
+    if (!isLinked && authority !== 'server') return false;
+    const { events, uploads } = this.unsent(id);
+    return events + uploads > 0 || this.refused().some(({ stream }) => stream === id);
   }
 
   stateOf(eventId: string): EventState | undefined {

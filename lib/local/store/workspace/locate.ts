@@ -74,7 +74,7 @@ function indexFiles(home: string, anchor: string): string[] {
   return keys.map((key) => indexFile(home, key));
 }
 
-function dataFolders(home: string): { anchor?: string; dataDir: string }[] {
+export function dataFolders(home: string): { anchor?: string; dataDir: string }[] {
   const folder = join(home, 'repositories');
   return (existsSync(folder) ? readdirSync(folder) : []).map((name) => ({
     anchor: readTextFile(join(folder, name, 'path')),

@@ -4,7 +4,7 @@ import { hostname, userInfo } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import type { Door } from '@/lib/domain/admit';
 import { WaypostError } from '@/lib/domain/errors';
-import type { Actor, Authority, Draft, EventData, WaypostEvent } from '@/lib/domain/model';
+import type { Actor, Authority, Draft, EventData, SnapshotRef, WaypostEvent } from '@/lib/domain/model';
 import { owesAgent } from '@/lib/domain/telling';
 import type { Lock } from '../../system/lock';
 import { NotedSecrets } from '../../system/noted-secrets';
@@ -66,6 +66,8 @@ export class Workspace {
   readonly env: Env;
   /** The name from `--by` or `WAYPOST_AGENT`. */
   readonly agent: string | undefined;
+  /** What this process has recorded that bears on disk space, until `afterSaves` takes it. */
+  news?: { saves: SnapshotRef[]; hasEndedRun: boolean };
   private readonly spoolUse?: Lock;
   private opened?: Journal;
   private knownPerson?: string;
@@ -164,6 +166,7 @@ export class Workspace {
         ({ id, at, actor, ...rest }) as WaypostEvent,
     );
     this.journal.append(events, { by, workspace: this.id });
+    events.forEach((event) => this.noteNews(event));
     this.send();
     return events;
   }
@@ -191,6 +194,14 @@ export class Workspace {
     this.opened?.close();
     this.opened = undefined;
     this.spoolUse?.release();
+  }
+
+  private noteNews({ type, data }: WaypostEvent): void {
+    const snapshot = type === 'checkpoint.saved' && data.snapshot;
+    if (!snapshot && type !== 'run.finished') return;
+    this.news ??= { saves: [], hasEndedRun: false };
+    if (snapshot) this.news.saves.push(snapshot);
+    else this.news.hasEndedRun = true;
   }
 
   private send(): void {

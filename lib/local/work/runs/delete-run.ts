@@ -77,11 +77,7 @@ export function cleanUpRuns(workspace: Workspace, settings: Settings, now = Date
   const released: string[][] = [];
   for (const run of journal.list('run', { where })) {
     if (!isOld(run.endedAt ?? run.updatedAt) || awaited.has(run.id)) continue;
-    if (hasServer(workspace, run)) {
-      const { events, uploads } = journal.outbox.unsent(run.id);
-      const refused = journal.outbox.refused().some(({ stream }) => stream === run.id);
-      if (events + uploads > 0 || refused) continue;
-    }
+    if (journal.outbox.owes(run, workspace.link !== undefined)) continue;
     const lock = lockRun(workspace, run.id);
     if (!lock) continue;
     try {

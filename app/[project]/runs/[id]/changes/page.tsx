@@ -99,7 +99,7 @@ export default async function ChangesPage(
         title="Changes"
       />
       {all.some(({ id, thinned }) => thinned && (id === query.to || id === query.from)) && (
-        <Notice title="That save within a turn was thinned after a week">
+        <Notice title="That save within a turn was thinned to save space">
           These are the changes between the nearest checkpoints that are kept.
         </Notice>
       )}
