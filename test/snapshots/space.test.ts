@@ -1,7 +1,10 @@
 // What Waypost says of its disk use, and what a budget takes and spares.
 import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { resolve } from 'node:path';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { AgentSandbox } from '../agents/support/agent-sandbox';
 import { Sandbox, waitFor } from '../support/sandbox';
 
@@ -12,9 +15,12 @@ const WEEK_LATER = {
 };
 const GROW = 'head -c 1048576 /dev/urandom > app.db';
 const profile = (...more: string[]) =>
-  ['stages:', `  - { name: one, run: '${GROW}' }`, `  - { name: two, run: '${GROW}' }`, ...more].join(
-    '\n',
-  );
+  [
+    'stages:',
+    `  - { name: one, run: '${GROW}' }`,
+    `  - { name: two, run: '${GROW}' }`,
+    ...more,
+  ].join('\n');
 const PROFILES = {
   '.waypost/agents/grow.yaml': profile(),
   '.waypost/agents/wait.yaml': profile("  - { name: last, run: 'true', approval: true }"),
@@ -99,7 +105,11 @@ it('a budget takes the oldest automatic saves of finished work, in any repositor
 
 it('a budget spares what a server lacks, also where only the environment names one', async () => {
   const box = new Sandbox(PROFILES).commitAll();
-  const away = { WAYPOST_URL: 'http://127.0.0.1:1', WAYPOST_TOKEN: 'x', WAYPOST_PROJECT: 'shop' };
+  const down = createServer((_, response) => response.writeHead(503).end()).listen(0, '127.0.0.1');
+  await once(down, 'listening');
+  onTestFinished(() => void down.close());
+  const url = `http://127.0.0.1:${(down.address() as AddressInfo).port}`;
+  const away = { WAYPOST_URL: url, WAYPOST_TOKEN: 'x', WAYPOST_PROJECT: 'shop' };
   const unsent = await run(box, 'grow', { ...away, WAYPOST_BACKGROUND_SYNC: '0' });
   const before = await ids(box, unsent);
   expect(before).toHaveLength(3);

@@ -62,7 +62,8 @@ async function applyBudget(
   const plan = await cleanUpFor(workspace, budget, { dryRun: true });
   if (dryRun) return plan;
   const question = `A budget of ${formatBytes(budget)} deletes ${describeCleanUp(plan)} now. Set it?`;
-  if (plan.saves > 0 && !(await context.confirm(question, { yes, flag: '--yes' }))) return undefined;
+  if (plan.saves > 0 && !(await context.confirm(question, { yes, flag: '--yes' })))
+    return undefined;
   setDiskBudget(workspace.home, budget);
   return plan.saves > 0 ? cleanUpFor(workspace, budget) : plan;
 }
@@ -94,7 +95,11 @@ export function register(program: Command): void {
   program
     .command('space')
     .description("show what Waypost stores, or set this machine's disk budget")
-    .option('--budget <size>', 'delete old automatic saves to stay under this, or "none"', parseSize)
+    .option(
+      '--budget <size>',
+      'delete old automatic saves to stay under this, or "none"',
+      parseSize,
+    )
     .option('--dry-run', 'only show what that budget would delete')
     .option('-y, --yes', 'delete without asking')
     .addOption(new Option('--background').hideHelp())

@@ -7,7 +7,12 @@ import type { Workspace } from '../../store/workspace/workspace';
 import { workspaceStatus, type WorkspaceStatus } from '../../sync/status';
 import { isInside } from '../../system/paths';
 import { spaceUse } from '../../work/space/usage';
-import { describeCostliest, describeUse, isOverBudget, OVER_BUDGET_HINT } from '../../work/space/wording';
+import {
+  describeCostliest,
+  describeUse,
+  isOverBudget,
+  OVER_BUDGET_HINT,
+} from '../../work/space/wording';
 import { faultLog, readFaults } from '../hooks/fault-log';
 import { check, type Check, type Finding } from './check';
 import { checkGuards } from './guards';

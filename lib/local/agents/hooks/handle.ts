@@ -96,7 +96,8 @@ async function onCompaction(sitting: Sitting, event: HookEvent): Promise<HookRep
   return { message };
 }
 
-async function upkeep({ workspace }: Sitting, event: HookEvent): Promise<HookReply> {
+async function upkeep(workspace: Workspace, event: HookEvent): Promise<HookReply> {
+  if (event.moment !== 'turn_end' && event.moment !== 'end') return {};
   // Cursor shows nothing at the end of a turn, and no agent does as it exits.
   const heard = event.moment === 'turn_end' && event.client !== 'cursor';
   const notices = await afterSaves(workspace, { heard });
@@ -154,14 +155,12 @@ async function onMoment(sitting: Sitting, event: HookEvent): Promise<HookReply |
       if (turnGoesOn(sitting, event)) return;
       await endTurn(sitting, event.ending ?? { status: 'completed' }, event.background);
       // While the person reads the answer, no hook is likely to want the store.
-      await thinWhenDue(workspace).catch(onFault);
-      return upkeep(sitting, event);
+      return thinWhenDue(workspace).catch(onFault);
     }
     case 'compact':
       return event.subagent ? undefined : onCompaction(sitting, event);
     case 'end':
-      await endConversation(sitting);
-      return upkeep(sitting, event);
+      return endConversation(sitting);
   }
 }
 
@@ -253,6 +252,7 @@ export async function handle(event: HookEvent, setting: Setting): Promise<HookRe
     const isSubagents = client === 'gemini' && event.use && runningSubagents(sitting).length > 0;
     return { reply, runId: isSubagents ? undefined : sitting.conversation.runId };
   }).catch((error: unknown) => rescueFiles(workspace, event, error));
+  const notices = await upkeep(workspace, event);
   // Last, so that no fault comes between a message's receipt and the reply that carries it.
-  return runId ? joinReplies(reply, hearMessages(workspace, runId, event)) : reply;
+  return joinReplies(reply, notices, runId ? hearMessages(workspace, runId, event) : {});
 }

@@ -4,7 +4,14 @@ import { hostname, userInfo } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import type { Door } from '@/lib/domain/admit';
 import { WaypostError } from '@/lib/domain/errors';
-import type { Actor, Authority, Draft, EventData, SnapshotRef, WaypostEvent } from '@/lib/domain/model';
+import type {
+  Actor,
+  Authority,
+  Draft,
+  EventData,
+  SnapshotRef,
+  WaypostEvent,
+} from '@/lib/domain/model';
 import { owesAgent } from '@/lib/domain/telling';
 import type { Lock } from '../../system/lock';
 import { NotedSecrets } from '../../system/noted-secrets';

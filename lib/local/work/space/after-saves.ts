@@ -21,8 +21,7 @@ async function cleanUpWhenDue(workspace: Workspace, hasEndedRun: boolean): Promi
   const last = journal.getMeta<{ at: number; bytes: number }>(LOOKED);
   const isRecent = last && Math.abs(Date.now() - last.at) < HOUR_MS;
   // A run that ends saves nothing more, and leaves its saves spare.
-  if (isRecent && !hasEndedRun && Math.abs(bytes - last.bytes) < budget * GROWTH)
-    return;
+  if (isRecent && !hasEndedRun && Math.abs(bytes - last.bytes) < budget * GROWTH) return;
   journal.setMeta(LOOKED, { at: Date.now(), bytes });
   await startInBackground(workspace, ['space']);
 }

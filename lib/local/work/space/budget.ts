@@ -74,7 +74,9 @@ export async function cleanUpFor(
 
   // A server that the environment names is this workspace's alone.
   const env = { ...workspace.env, WAYPOST_URL: '', WAYPOST_TOKEN: '', WAYPOST_PROJECT: '' };
-  const others = knownRepositories(home, env).filter(({ dataDir }) => dataDir !== workspace.dataDir);
+  const others = knownRepositories(home, env).filter(
+    ({ dataDir }) => dataDir !== workspace.dataDir,
+  );
   const holders = [workspace];
   const noting = async (folder: string, work: () => Promise<unknown>): Promise<unknown> =>
     work().catch((error: unknown) => result.problems.push(`${folder}: ${messageOf(error)}`));

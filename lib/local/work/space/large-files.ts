@@ -24,7 +24,9 @@ function sizeOf(path: string): number {
 function changesOf({ journal }: Workspace, path: string): number {
   const trees = journal
     .list('checkpoint', { order: 'newest', limit: OFTEN.among })
-    .flatMap(({ snapshot }) => (snapshot && modifiedIn(snapshot).includes(path) ? snapshot.tree : []));
+    .flatMap(({ snapshot }) =>
+      snapshot && modifiedIn(snapshot).includes(path) ? snapshot.tree : [],
+    );
   // A turn's checkpoint repeats the last save within it.
   return new Set(trees).size;
 }
