@@ -45,8 +45,12 @@ export async function createInstallation(postgresUrl?: string) {
         server,
         agent: caller({ authorization: `Bearer ${token}` }),
         reviewer: caller({ cookie, origin: server.url }),
-        page: (path: string) =>
-          fetch(server.url + path, { headers: { cookie }, redirect: 'error' }),
+        /** With `refresh`, what an open page fetches to draw itself again. */
+        page: (path: string, { refresh = false } = {}) =>
+          fetch(server.url + path + (refresh ? '?_rsc' : ''), {
+            headers: { cookie, ...(refresh && { rsc: '1' }) },
+            redirect: 'error',
+          }),
       };
     },
     async remove() {
