@@ -29,7 +29,10 @@ const GROUPS: Record<string, [names: string, load: () => Promise<CommandModule>]
     ['blame', () => import('./commands/blame')],
     ['verify review', () => import('./commands/verify')],
   ],
-  'Checkpoints:': [['checkpoint', () => import('./commands/checkpoint')], ['space', () => import('./commands/space')]],
+  'Checkpoints:': [
+    ['checkpoint', () => import('./commands/checkpoint')],
+    ['space', () => import('./commands/space')],
+  ],
   'Sessions, tasks and handoffs:': [
     ['ask answer', () => import('./commands/ask')],
     ['step', () => import('./commands/step')],

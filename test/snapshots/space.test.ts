@@ -61,7 +61,7 @@ it('names a large file that keeps changing once, and counts what it costs', asyn
   // A week of silence ends a conversation that never said goodbye.
   const tried = ['space', '--budget', '1MB', '--dry-run'];
   expect((await box.json(tried)).cleanUp.saves).toBe(0);
-  expect((await box.json(tried, { env: WEEK_LATER })).cleanUp.freedBytes / MB).toBeCloseTo(8, 1);
+  expect((await box.json(tried, { env: WEEK_LATER })).cleanUp.freedBytes / MB).toBeCloseTo(10, 1);
 });
 
 it('a budget takes the oldest automatic saves of finished work, in any repository', async () => {

@@ -11,6 +11,13 @@ import { runningHere, type RunningRun } from '@/lib/local/work/runs/activity';
 import { inboxHere, moreOnServer, type Waiting } from '@/lib/local/work/runs/inbox';
 import { openAsks, type OpenAsk } from '@/lib/local/work/runs/open-asks';
 import { localWords, wordChoice } from '@/lib/local/work/sessions/turn-words';
+import { spaceUse, type SpaceUse } from '@/lib/local/work/space/usage';
+import {
+  describeCostliest,
+  describeUse,
+  isOverBudget,
+  OVER_BUDGET_HINT,
+} from '@/lib/local/work/space/wording';
 import { describeLeftOver } from '../runs/left-over';
 import { formatWaiting } from '../runs/show-inbox';
 import { statusCell } from '../runs/status';
@@ -29,6 +36,7 @@ interface Status extends WorkspaceStatus {
   waiting: Waiting[];
   moreInInbox: number;
   asks: OpenAsk[];
+  space: SpaceUse;
 }
 
 function describeRunning({ running, conversations }: Status): string {
@@ -72,6 +80,15 @@ function describeWaiting({ waiting, moreInInbox, linked }: Status): string {
   return waiting.length > 0 ? 'Nothing else is waiting.' : 'Nothing is waiting.';
 }
 
+function spaceRows(use: SpaceUse): string[][] {
+  const costliest = describeCostliest(use);
+  return [
+    ['Space', describeUse(use)],
+    ...(costliest ? [['Costliest', costliest]] : []),
+    ...(isOverBudget(use) ? [['', OVER_BUDGET_HINT]] : []),
+  ];
+}
+
 function describeLink(status: Status): string {
   const { green, red } = colours();
   const { problem, pendingEvents, pendingUploads, lastContactAt } = status;
@@ -81,6 +98,7 @@ function describeLink(status: Status): string {
       'Data',
       status.spooling ? `${status.data} (WAYPOST_HOME cannot be written from here)` : status.data,
     ],
+    ...spaceRows(status.space),
   ];
   if (!status.linked) {
     const next = 'To work with a team: waypost login <url>, then waypost link <project>';
@@ -135,6 +153,7 @@ async function showStatus(context: Context): Promise<void> {
     waiting,
     moreInInbox: link.reachable ? await moreOnServer(workspace, waiting) : 0,
     asks: openAsks(workspace),
+    space: await spaceUse(workspace),
   };
   context.result(status, () =>
     [describeRunning(status), describeWaiting(status), describeLink(status)].join('\n\n'),
