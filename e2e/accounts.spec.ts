@@ -49,8 +49,9 @@ test('the first owner sets up a server, connects a laptop and invites a teammate
     await expect(page.getByLabel('Share command lines')).not.toBeChecked();
     await page.getByLabel('Share prompts and answers').check();
     await press(page, 'Create project');
-    await expect(page).toHaveURL(`${server.url}/cafe-shop/settings/tokens`);
+    await expect(page).toHaveURL(`${server.url}/cafe-shop/runs`);
 
+    await page.goto(`${server.url}/cafe-shop/settings/tokens`);
     await press(page, 'New token');
     await page.getByLabel('Name', { exact: true }).fill('Work laptop');
     await press(page, 'Create token');

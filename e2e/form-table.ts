@@ -133,7 +133,7 @@ export const FORMS: Record<string, FormRow> = {
   password: { page: '//account', secrets: password('New password') },
 };
 
-/** The ways in. Nobody is signed in to own a draft, and each link works once by itself. */
+/** The ways in. They keep no draft, and each link or code works once by itself. */
 export const WAYS_IN: Record<string, string> = {
   'sign-in': '/sign-in',
   setup: ':setup',
@@ -141,6 +141,9 @@ export const WAYS_IN: Record<string, string> = {
   'join.new': ':newcomer',
   'join.again': ':removed',
   join: ':invited',
+  code: '/login/device',
+  'code.confirm': ':code',
+  'code.deny': ':code',
 };
 
 /**

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import type { Locator, Page } from '@playwright/test';
 import { issueReset } from '@/lib/server/features/accounts/credentials';
+import { startDeviceCode } from '@/lib/server/features/accounts/device-codes';
 import { invite } from '@/lib/server/features/accounts/invitations';
 import { createLink } from '@/lib/server/features/accounts/links';
 import { removeMember } from '@/lib/server/features/accounts/members';
@@ -268,7 +269,9 @@ test('the ways in keep what was typed when the server is away, and store none of
   const removed = await newPerson(project.slug, 'member');
   await removeMember({ projectId: project.id, userId: removed.id }, OPERATOR);
   const { developer: invited } = await newProject(server.url);
+  const { userCode } = await startDeviceCode({ machine: 'laptop', folder: 'shop' }, '127.0.0.1');
   const links: Record<string, string> = {
+    ':code': `/login/device?code=${userCode}`,
     ':setup': await createLink(db(), 'setup'),
     ':reset': await issueReset(project.id, project.developer.id, project.admin),
     ':newcomer': await invitation(`${randomUUID()}@example.com`),
@@ -276,8 +279,9 @@ test('the ways in keep what was typed when the server is away, and store none of
     ':invited': await invitation(invited.email),
   };
   const stranger = await openAs('nobody');
+  const signedIn = await openAs(invited);
   for (const [name, path] of Object.entries(WAYS_IN)) {
-    const page = name === 'join' ? await openAs(invited) : stranger;
+    const page = /^(join$|code)/.test(name) ? signedIn : stranger;
     await page.goto(server.url + (links[path] ?? path));
     const form = page.locator(`form[data-form="${name}"]`);
     const fields = await form.locator('input:visible').all();

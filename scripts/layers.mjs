@@ -57,7 +57,7 @@ export const LAYERS = {
   'lib/cli': [
     'terminal',
     ['completion', 'sessions', 'snapshots'],
-    ['admin', 'handoffs', 'runs'],
+    ['admin', 'handoffs', 'joining', 'runs'],
     'commands',
     '.',
   ],

@@ -12,6 +12,7 @@ export const createProjectAction = userAction(
     schema: z.object({
       name: nameSchema,
       slug: slugSchema,
+      shareFiles: z.boolean().optional(),
       sharePrompts: z.boolean().optional(),
       shareCommands: z.boolean().optional(),
     }),

@@ -1,5 +1,6 @@
 import { CheckCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { GettingStarted } from '@/components/checklist/getting-started';
 import { Views } from '@/components/filters/views';
 import { DismissRuns } from '@/components/runs/run-actions';
 import { withQuery, type Query } from '@/components/shell/page-props';
@@ -76,6 +77,7 @@ export async function Inbox({ user, projects, slug, query, lost }: InboxProps): 
   const entries = all.filter(isShown);
   const others = everything.filter(isShown).length - entries.length;
   const failed = entries.filter(({ kind, role }) => kind === 'failed' && role !== 'viewer');
+  const only = projects.length === 1 ? projects[0] : undefined;
   const path = slug ? `/${slug}/inbox` : '/inbox';
   const hrefOf = (view: string | undefined, whom: string): string =>
     withQuery(path, { view, for: whom === usual ? undefined : whom });
@@ -119,6 +121,9 @@ export async function Inbox({ user, projects, slug, query, lost }: InboxProps): 
         <Notice tone="warning" role="alert" title={`You no longer have access to ${lost}.`}>
           You are not a member of it any more. One of its admins can invite you again.
         </Notice>
+      )}
+      {only && everything.length === 0 && (
+        <GettingStarted project={only} role={only.role} userId={user.id} />
       )}
       {(all.length > 0 || current?.view) && (
         <Tabs

@@ -7,11 +7,7 @@ import { createProjectAction } from '@/app/new/actions';
 import { textOf } from '@/components/forms/fields';
 import { Form, useTyped } from '@/components/forms/form';
 import { Checkbox, Field, Input } from '@/components/ui/field';
-import type {
-  ConversationSharing,
-  Project,
-  ProjectSettings,
-} from '@/lib/server/features/accounts/projects';
+import type { Project, ProjectSettings, Sharing } from '@/lib/server/features/accounts/projects';
 import type { TypedPolicy } from '@/lib/server/features/maintenance/policy';
 
 function slugFrom(name: string): string {
@@ -19,18 +15,29 @@ function slugFrom(name: string): string {
   return (letters.match(/[a-z0-9]+/g) ?? []).join('-').slice(0, 64);
 }
 
-function sharingIn(data: FormData): ConversationSharing {
-  return { sharePrompts: data.has('sharePrompts'), shareCommands: data.has('shareCommands') };
+function sharingIn(data: FormData): Sharing {
+  return {
+    shareFiles: data.has('shareFiles'),
+    sharePrompts: data.has('sharePrompts'),
+    shareCommands: data.has('shareCommands'),
+  };
 }
 
-function ConversationChoices({ chosen }: { chosen?: ConversationSharing }): ReactNode {
+function SharingChoices({ chosen }: { chosen?: Sharing }): ReactNode {
   return (
     <fieldset className="flex min-w-0 flex-col gap-3">
-      <legend className="font-medium">What should be kept of conversations with agents?</legend>
+      <legend className="font-medium">What should the project share?</legend>
       <p className="mt-1 text-xs text-muted">
-        Tool names, changed files, times and cost always are. Every member can read what you add
-        here, with secrets redacted. Turning a choice off stops new words, and removes none.
+        Runs, tool names, changed paths, times and cost always are. Every member can read what you
+        add here, with secrets redacted. Turning a choice off stops what is new, and removes
+        nothing.
       </p>
+      <Checkbox
+        name="shareFiles"
+        defaultChecked={chosen?.shareFiles ?? true}
+        label="Share file contents"
+        hint="Reviewers see diffs and comment on lines, and a teammate can take a run over. Without it they see only which paths changed. Each workspace also agrees when it joins."
+      />
       <Checkbox
         name="sharePrompts"
         defaultChecked={chosen?.sharePrompts}
@@ -49,7 +56,7 @@ function ConversationChoices({ chosen }: { chosen?: ConversationSharing }): Reac
 
 function SlugHint(): ReactNode {
   const slug = useTyped()?.get('slug');
-  return `For addresses and commands: waypost link ${slug || '<slug>'}. It cannot be changed.`;
+  return `The project’s address ends in /${slug || '<slug>'}. It cannot be changed.`;
 }
 
 export function NewProjectForm(): ReactNode {
@@ -71,7 +78,7 @@ export function NewProjectForm(): ReactNode {
         ...sharingIn(data),
       })}
       submitLabel="Create project"
-      onDone={(made) => router.push(`/${made}/settings/tokens`)}
+      onDone={(made) => router.push(`/${made}/runs`)}
     >
       <Field label="Name">
         <Input
@@ -91,13 +98,13 @@ export function NewProjectForm(): ReactNode {
           ref={slug}
         />
       </Field>
-      <ConversationChoices />
+      <SharingChoices />
     </Form>
   );
 }
 
 function settingsIn(data: FormData): ProjectSettings {
-  return { name: textOf(data, 'name'), shareFiles: data.has('shareFiles'), ...sharingIn(data) };
+  return { name: textOf(data, 'name'), ...sharingIn(data) };
 }
 
 export function GeneralForm({ project }: { project: Project }): ReactNode {
@@ -112,13 +119,7 @@ export function GeneralForm({ project }: { project: Project }): ReactNode {
       <Field label="Name" className="max-w-sm">
         <Input name="name" required maxLength={100} defaultValue={project.name} />
       </Field>
-      <Checkbox
-        name="shareFiles"
-        defaultChecked={project.shareFiles}
-        label="Share file contents"
-        hint="Reviewers see diffs, and a teammate can take a run over. Each workspace also opts in when it links. Files that hold secrets are never sent."
-      />
-      <ConversationChoices chosen={project} />
+      <SharingChoices chosen={project} />
     </Form>
   );
 }

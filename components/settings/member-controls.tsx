@@ -39,7 +39,7 @@ function RoleChoice({ chosen }: { chosen: Role }): ReactNode {
   );
 }
 
-export function InviteButton({ project }: { project: string }): ReactNode {
+export function InviteButton({ project, quiet }: { project: string; quiet?: boolean }): ReactNode {
   const action = actions.inviteMember.bind(null, project);
   return (
     <FormDialog
@@ -48,7 +48,7 @@ export function InviteButton({ project }: { project: string }): ReactNode {
           <UserPlus /> Invite
         </>
       }
-      triggerProps={{ variant: 'primary' }}
+      triggerProps={quiet ? { size: 'sm' } : { variant: 'primary' }}
       title="Invite someone"
       submitLabel="Create invitation"
       name="invitation"

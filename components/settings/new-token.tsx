@@ -7,7 +7,7 @@ import { FormDialog, ShownOnce } from '@/components/forms/form-dialog';
 import { CommandLine } from '@/components/ui/command-line';
 import { Field, Input } from '@/components/ui/field';
 
-export function ConnectSteps({ project, url }: { project: string; url: string }): ReactNode {
+function ConnectSteps({ project, url }: { project: string; url: string }): ReactNode {
   return (
     <ol className="flex flex-col gap-3">
       <li className="flex flex-col gap-1.5">

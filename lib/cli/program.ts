@@ -8,6 +8,7 @@ interface CommandModule {
 /** In the order of `--help`. Only the module of the command that was typed is loaded. */
 const GROUPS: Record<string, [names: string, load: () => Promise<CommandModule>][]> = {
   'Get started:': [
+    ['join', () => import('./commands/join')],
     ['connect disconnect', () => import('./commands/connect')],
     ['init', () => import('./commands/init')],
     ['run', () => import('./commands/run')],

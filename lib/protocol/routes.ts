@@ -6,6 +6,7 @@ import * as api from './api';
 import { blameRequestSchema, blameResponseSchema } from './blame';
 import { evidenceRequestSchema, evidenceResponseSchema } from './evidence';
 import { inboxQuerySchema, inboxResponseSchema } from './inbox';
+import * as joining from './joining';
 import * as sync from './sync';
 
 export interface Route {
@@ -58,6 +59,38 @@ export const ROUTES: Route[] = [
     public: true,
   },
   { ...read('getToken', '', "The token's own project", sync.projectInfoSchema), path: '/token' },
+  {
+    ...post(
+      'askForCode',
+      '',
+      'Ask for a code that a person confirms',
+      joining.deviceRequestSchema,
+      {
+        200: joining.deviceCodeSchema,
+      },
+    ),
+    path: '/device-codes',
+    public: true,
+  },
+  {
+    ...post('collectToken', '', 'The token of a confirmed code', joining.collectRequestSchema, {
+      200: joining.collectionSchema,
+    }),
+    path: '/device-codes/token',
+    public: true,
+  },
+  {
+    ...post(
+      'putAgents',
+      '/agents',
+      'Say which agents are connected',
+      joining.connectedAgentsSchema,
+      {
+        204: null,
+      },
+    ),
+    method: 'put',
+  },
   read('getProject', '', 'A project and what it shares', sync.projectInfoSchema),
 
   post(

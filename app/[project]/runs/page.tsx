@@ -1,6 +1,7 @@
 import { Play, SearchX } from 'lucide-react';
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
+import { GettingStarted } from '@/components/checklist/getting-started';
 import { FILTER_KEYS, filterOf } from '@/components/runs/history/filter';
 import { QuickViews, RunFilters } from '@/components/runs/history/filters';
 import { RunList } from '@/components/runs/history/run-list';
@@ -24,17 +25,6 @@ import { findRuns, loadShortcuts } from '@/lib/server/features/queries/runs';
 import { requireProject } from '@/lib/server/http/auth/page';
 
 export const metadata: Metadata = { title: 'Runs' };
-
-function FirstRun({ project }: { project: string }): ReactNode {
-  return (
-    <EmptyState icon={Play} title="No runs yet" command={'waypost run <profile> "<task>"'}>
-      <Link href={`/${project}/settings/tokens`} className="link">
-        Connect a workspace
-      </Link>{' '}
-      with a token, then start a run in it.
-    </EmptyState>
-  );
-}
 
 export default async function RunsPage(props: PageProps<{ project: string }>): Promise<ReactNode> {
   const access = await requireProject((await props.params).project);
@@ -66,6 +56,9 @@ export default async function RunsPage(props: PageProps<{ project: string }>): P
         }
         actions={(runs.length > 0 || narrowed) && <QuickViews path={path} query={query} />}
       />
+      {!narrowed && !first && (
+        <GettingStarted project={access.project} role={access.role} userId={access.user.id} stays />
+      )}
       {first && (
         <Notice
           tone="accent"
@@ -111,7 +104,9 @@ export default async function RunsPage(props: PageProps<{ project: string }>): P
             {isBackwards(query) && <p className="md:hidden">“From” is later than “To”.</p>}
           </EmptyState>
         ) : (
-          <FirstRun project={slug} />
+          <EmptyState icon={Play} title="No runs yet">
+            Conversations with agents and runs of pipelines show up here as they happen.
+          </EmptyState>
         )}
         {leftOut > 0 && (
           <p className="border-t px-4 py-2.5 text-xs">

@@ -4,12 +4,14 @@ import { CLIENT_NAMES, clientNamed, CLIENTS, type ClientName } from '@/lib/domai
 import { plainText } from '@/lib/domain/text';
 import {
   applyChanges,
+  connectedClients,
   partsOf,
   planConnect,
   planDisconnect,
   type Change,
 } from '@/lib/local/agents/connect';
 import { connectionWarnings, TRUST_AGAIN } from '@/lib/local/agents/doctor/wiring';
+import { reportAgents } from '@/lib/local/sync/report-agents';
 import { action, colours, type Context } from '../terminal';
 
 interface Options {
@@ -64,7 +66,7 @@ function nextStep(name: ClientName, changes: Change[]): string {
   return `Start ${label} again to load the new hooks.${name === 'codex' ? ` ${TRUST_AGAIN}` : ''}`;
 }
 
-function connect(context: Context, typed: string[], options: Options): void {
+async function connect(context: Context, typed: string[], options: Options): Promise<void> {
   const agents = typed.map(clientNamed);
   const { workspace } = context;
   const unchanged = 'Already connected. Nothing to change.';
@@ -74,6 +76,7 @@ function connect(context: Context, typed: string[], options: Options): void {
   for (const warning of connectionWarnings(workspace, agents)) context.warn(warning);
   const steps = agents.map((name) => nextStep(name, changes));
   context.info(`\n${steps.join('\n')}\nCommit these files to connect your team too.`);
+  await reportAgents(workspace, connectedClients(workspace.root));
 }
 
 function disconnect(context: Context, typed: string[], options: Options): void {

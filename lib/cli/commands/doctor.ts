@@ -10,7 +10,7 @@ const MARKS = {
   problem: ['✖', 'red'],
 } as const;
 
-function describe(checks: Check[]): string {
+export function describeChecks(checks: Check[]): string {
   const paint = colours();
   const width = Math.max(...checks.map(({ name }) => name.length));
   const lines = checks.flatMap(({ name, status, message, hint }) => {
@@ -37,7 +37,7 @@ export function register(program: Command): void {
         const { diagnose } = await import('@/lib/local/agents/doctor');
         const checks = await diagnose(context.workspace);
         const ok = checks.every(({ status }) => status !== 'problem');
-        context.result({ ok, checks }, () => describe(checks));
+        context.result({ ok, checks }, () => describeChecks(checks));
         return ok ? EXIT.done : EXIT.failed;
       }),
     );

@@ -4,6 +4,7 @@ import { shortId } from '@/lib/domain/references';
 import { oneLine, plural } from '@/lib/domain/text';
 import { ACTIVITY_WORDS, askWords } from '@/lib/domain/turn-story';
 import { describeChoice, NO_WORDS, type WordChoice } from '@/lib/domain/word-choice';
+import { howToJoin } from '@/lib/local/store/settings/server';
 import { pullBriefly } from '@/lib/local/sync/pull-briefly';
 import { workspaceStatus, type WorkspaceStatus } from '@/lib/local/sync/status';
 import { openConversations, type OpenConversation } from '@/lib/local/work/runs/activity';
@@ -89,7 +90,7 @@ function spaceRows(use: SpaceUse): string[][] {
   ];
 }
 
-function describeLink(status: Status): string {
+function describeLink(status: Status, next: string): string {
   const { green, red } = colours();
   const { problem, pendingEvents, pendingUploads, lastContactAt } = status;
   const rows = [
@@ -101,7 +102,6 @@ function describeLink(status: Status): string {
     ...spaceRows(status.space),
   ];
   if (!status.linked) {
-    const next = 'To work with a team: waypost login <url>, then waypost link <project>';
     return `${table([...rows, ['Server', 'none; everything stays on this machine'], ['Words', `conversations keep ${describeChoice(status.keeps)}`]])}\n\n${next}`;
   }
   const waiting = pendingEvents + pendingUploads > 0;
@@ -155,8 +155,9 @@ async function showStatus(context: Context): Promise<void> {
     asks: openAsks(workspace),
     space: await spaceUse(workspace),
   };
-  context.result(status, () =>
-    [describeRunning(status), describeWaiting(status), describeLink(status)].join('\n\n'),
+  const { offer = null, hint = '' } = status.linked ? {} : await howToJoin(workspace);
+  context.result({ ...status, offer }, () =>
+    [describeRunning(status), describeWaiting(status), describeLink(status, hint)].join('\n\n'),
   );
 }
 

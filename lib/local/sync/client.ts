@@ -24,6 +24,8 @@ export interface RequestOptions {
   signal?: AbortSignal;
   /** Statuses from 400 up that are answers rather than failures. */
   accept?: number[];
+  /** For the routes that give a token. */
+  anonymous?: boolean;
 }
 
 const DEFAULT_TIMEOUT_MS = 15_000;
@@ -106,11 +108,11 @@ export class ServerClient {
 
   private async send(path: string, options: RequestOptions): Promise<IncomingMessage> {
     const { url, project, token } = this.link;
-    if (!token) {
+    if (!token && !options.anonymous) {
       throw new ServerError(
         'unauthorized',
         `This machine has no token for ${project} on ${url}.`,
-        `Run: waypost login ${url}`,
+        `Run: waypost join ${url}/${project}`,
       );
     }
     const { upload, signal, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
@@ -124,7 +126,7 @@ export class ServerClient {
       signal,
       timeout: timeoutMs,
       headers: {
-        authorization: `Bearer ${token}`,
+        ...(token && { authorization: `Bearer ${token}` }),
         'user-agent': `waypost/${process.env.WAYPOST_VERSION ?? 'dev'}`,
         ...(bytes !== undefined && {
           'content-length': bytes,
@@ -197,7 +199,7 @@ export class ServerClient {
       error = new ServerError(
         'invalid',
         `${url} redirects to ${target}.`,
-        'Log in to the final address.',
+        'Use the final address.',
       );
     } else if (this.proxy && !body?.error && [401, 403, 404].includes(status)) {
       // Waypost explains its refusals, so this one is the proxy's, and says nothing of the token.
@@ -205,7 +207,7 @@ export class ServerClient {
     } else if (status >= 500) {
       error = this.unreachable(said);
     } else if (status === 401) {
-      const hint = `Make a token in the project's settings, then run: waypost login ${url}`;
+      const hint = `Get a new one with waypost join, or make one in the project's settings for: waypost login ${url}`;
       error = new ServerError('unauthorized', `${url} refused the token: ${said}.`, hint);
     } else {
       error = new ServerError(

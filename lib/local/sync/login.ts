@@ -6,6 +6,11 @@ import type { Login } from '../store/workspace/link';
 import type { Workspace } from '../store/workspace/workspace';
 import { ServerClient } from './client';
 
+export interface FoundProject {
+  login: Login;
+  info: ProjectInfo;
+}
+
 /** Checks a token with its server, then keeps it. A token is for one project. */
 export async function logIn(home: string, address: string, token: string): Promise<Login> {
   const url = serverUrl(address);
@@ -49,7 +54,7 @@ export async function findProject(
   home: string,
   project: string,
   address?: string,
-): Promise<{ login: Login; info: ProjectInfo }> {
+): Promise<FoundProject> {
   const logins = readLogins(home).filter(({ url }) => !address || url === serverUrl(address));
   const matches = logins.filter((each) => each.project === project);
   const [login, other] = matches;
@@ -74,7 +79,7 @@ export async function findProject(
 
 export function linkWorkspace(
   workspace: Workspace,
-  { login, info }: { login: Login; info: ProjectInfo },
+  { login, info }: FoundProject,
   shareFiles: boolean,
 ): void {
   writeStoredLink(workspace.homeDataDir, {

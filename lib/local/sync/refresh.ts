@@ -14,7 +14,7 @@ export function clientOf(workspace: Workspace): ServerClient {
   throw new WaypostError(
     'not_found',
     'This workspace is not linked to a project.',
-    'Run `waypost login <url>`, then `waypost link <project>`.',
+    'Run: waypost join',
   );
 }
 

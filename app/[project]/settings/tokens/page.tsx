@@ -1,10 +1,11 @@
 import { KeyRound } from 'lucide-react';
 import { headers } from 'next/headers';
 import type { ReactNode } from 'react';
-import { ConnectSteps, NewTokenButton } from '@/components/settings/new-token';
+import { NewTokenButton } from '@/components/settings/new-token';
 import { Row, Rows } from '@/components/settings/rows';
 import { Badge } from '@/components/ui/badge';
 import { Card } from '@/components/ui/card';
+import { CommandLine } from '@/components/ui/command-line';
 import { ConfirmDialog } from '@/components/ui/confirm-dialog';
 import { EmptyState } from '@/components/ui/empty-state';
 import { Time } from '@/components/ui/time';
@@ -46,7 +47,7 @@ function TokenRow({ project, token }: { project: string; token: TokenSummary }):
           action={revokeAgentToken.bind(null, project, { id })}
         >
           It stops working at once. Work that has not been sent waits on its laptop until someone
-          logs in there with another token.
+          joins again there.
         </ConfirmDialog>
       )}
     </Row>
@@ -72,7 +73,7 @@ export default async function TokensPage({ params }: SettingsProps): Promise<Rea
         {tokens.length === 0 && (
           <EmptyState icon={KeyRound} title="No tokens yet">
             {mayCreate
-              ? 'Create one for each laptop or CI system.'
+              ? 'A laptop gets one when it joins. Create one for each CI system.'
               : 'Viewers cannot create tokens.'}
           </EmptyState>
         )}
@@ -84,9 +85,12 @@ export default async function TokensPage({ params }: SettingsProps): Promise<Rea
       </Card>
       {mayCreate && (
         <Card title="Connect a workspace">
-          <ConnectSteps project={project.slug} url={url} />
+          <p className="mb-2">
+            Run this in the repository, and confirm its code here. It makes its own token.
+          </p>
+          <CommandLine command={`waypost join ${url}/${project.slug}`} />
           <p className="mt-3 text-xs text-muted">
-            In CI, set WAYPOST_URL, WAYPOST_TOKEN and WAYPOST_PROJECT instead.
+            For CI, create a token and set WAYPOST_URL, WAYPOST_TOKEN and WAYPOST_PROJECT.
           </p>
         </Card>
       )}

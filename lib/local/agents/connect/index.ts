@@ -35,7 +35,7 @@ function refuse(file: string, why: string): never {
 }
 
 /** Reads a part's file, and refuses one that cannot be edited safely. */
-export function openPart(root: string, part: Part): Change {
+export function openPart(root: string, part: Pick<Part, 'file' | 'problem'>): Change {
   const { file } = part;
   const path = realPath(
     resolveInside(root, file) ?? refuse(file, 'it is a link to outside the workspace'),
@@ -66,6 +66,18 @@ function plan(root: string, parts: Part[], edit: 'add' | 'remove'): Change[] {
 
 export function planConnect(root: string, names: readonly ClientName[]): Change[] {
   return plan(root, names.flatMap(partsOf), 'add');
+}
+
+/** The clients whose hooks are in the workspace. One with a broken file is not among them. */
+export function connectedClients(root: string): ClientName[] {
+  return CLIENT_NAMES.filter((name) => {
+    const [hooks] = partsOf(name);
+    try {
+      return hooks.isIn(openPart(root, hooks).before);
+    } catch {
+      return false;
+    }
+  });
 }
 
 /** The skill files that the clients which stay connected read. */

@@ -2,6 +2,7 @@ import { CLIENT_NAMES } from '@/lib/domain/clients';
 import { formatAgo } from '@/lib/domain/format';
 import { plural } from '@/lib/domain/text';
 import { loadSettings, SETTINGS_FILE } from '../../store/settings';
+import { howToJoin } from '../../store/settings/server';
 import { gitInfo } from '../../store/workspace/git';
 import type { Workspace } from '../../store/workspace/workspace';
 import { workspaceStatus, type WorkspaceStatus } from '../../sync/status';
@@ -47,14 +48,16 @@ async function checkSettings(workspace: Workspace): Promise<Finding[]> {
   return [{ status: 'ok', message: file ? `${SETTINGS_FILE} is valid.` : 'The defaults apply.' }];
 }
 
-function checkLink({ linked, problem, server, project }: WorkspaceStatus): Finding {
+async function checkLink(
+  workspace: Workspace,
+  { linked, problem, server, project }: WorkspaceStatus,
+): Promise<Finding> {
   if (problem) return { status: 'problem', ...problem };
   if (linked) return { status: 'ok', message: `Connected to ${server}/${project}` };
-  return {
-    status: 'off',
-    message: 'No server. Everything stays on this machine.',
-    hint: 'To work with a team: waypost login <url>, then waypost link <project>',
-  };
+  const { offer, hint } = await howToJoin(workspace);
+  return offer
+    ? { status: 'warning', message: 'Not joined yet. Everything stays on this machine.', hint }
+    : { status: 'off', message: 'No server. Everything stays on this machine.', hint };
 }
 
 function checkOutbox(status: WorkspaceStatus): Finding[] {
@@ -77,7 +80,7 @@ async function checkServer(workspace: Workspace): Promise<Check[]> {
   const link = await check('link', async () => {
     const status = await workspaceStatus(workspace);
     if (status.linked) outbox.push(...(await check('outbox', () => checkOutbox(status))));
-    return [checkLink(status)];
+    return [await checkLink(workspace, status)];
   });
   return [...link, ...outbox];
 }

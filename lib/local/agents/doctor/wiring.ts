@@ -2,7 +2,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
-import { CLIENTS, type Client, type ClientName } from '@/lib/domain/clients';
+import { CLIENT_NAMES, CLIENTS, type Client, type ClientName } from '@/lib/domain/clients';
 import { formatAgo } from '@/lib/domain/format';
 import { locate } from '../../store/workspace/locate';
 import type { Workspace } from '../../store/workspace/workspace';
@@ -122,8 +122,15 @@ function upgradeDue(name: ClientName, part: Part, missed: string[]): Finding {
   };
 }
 
+/** By their programs on PATH. Cursor has one only if its person asked for it. */
+export function installedClients({ env }: Workspace): ClientName[] {
+  return CLIENT_NAMES.filter((name) => {
+    const { program }: Client = CLIENTS[name];
+    return (program ? [program] : [name, `${name}-agent`]).some((each) => isOnPath(each, env));
+  });
+}
+
 export function checkClient(workspace: Workspace, name: ClientName): Finding[] {
-  const { program }: Client = CLIENTS[name];
   const hint = `Run: waypost connect ${name}`;
   const parts = partsOf(name).map((part) => {
     const text = openPart(workspace.root, part).before;
@@ -132,7 +139,7 @@ export function checkClient(workspace: Workspace, name: ClientName): Finding[] {
   });
   // Clients share a skill, so it alone does not show that this one was ever connected.
   if (!parts.some(({ part, present }) => present && part.name !== 'skill')) {
-    return program && isOnPath(program, workspace.env)
+    return installedClients(workspace).includes(name)
       ? [{ status: 'warning', message: 'Installed, but not connected.', hint }]
       : [{ status: 'off', message: 'Not connected.' }];
   }

@@ -1,6 +1,8 @@
 import type { Guard, Price } from '@/lib/domain/model';
 
 export const DEFAULT_SETTINGS = {
+  /** Only an offer, which `join` shows. Empty means none. */
+  server: { url: '', project: '' },
   execution: {
     stages: {
       enabled: true,

@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { rateFields } from '@/lib/domain/model/prices';
+import { SLUG } from '@/lib/protocol/joining';
+import { parseServerUrl } from '../workspace/link';
 import { DEFAULT_SETTINGS } from './defaults';
 
 /** The longest delay that a timer can hold; a larger one would fire at once. */
@@ -22,6 +24,14 @@ const PRICE_SHAPE =
 
 /** Every setting by its dotted name. */
 export const SETTING_SCHEMAS: Record<string, z.ZodType> = {
+  'server.url': z
+    .string({ error: 'must be text' })
+    .refine(parseServerUrl, 'must be an address like https://waypost.example.com')
+    .describe("The team's server. Nothing is sent there until a person runs `join` and agrees."),
+  'server.project': z
+    .string({ error: 'must be text' })
+    .regex(SLUG, "must be the project's name in the dashboard's address")
+    .describe('The project on that server.'),
   'execution.stages.enabled': flag('Save every run, so that it can be resumed.'),
   'execution.stages.defaultTimeout': milliseconds(
     'How long a stage with no timeout of its own may take.',

@@ -42,16 +42,21 @@ function readJson<T>(path: string, hint: string): T | undefined {
   }
 }
 
+export const isLoopback = (host: string): boolean =>
+  /^(localhost|127\.\d+\.\d+\.\d+|\[::1\])(:|\/|$)/.test(host);
+
 /** A server's address with no trailing slash. One typed without a scheme is HTTPS, unless loopback. */
-export function serverUrl(typed: string): string {
-  const isLoopback = /^(localhost|127\.\d+\.\d+\.\d+|\[::1\])(:|\/|$)/.test(typed);
-  const full = typed.includes('://') ? typed : `${isLoopback ? 'http' : 'https'}://${typed}`;
+export function parseServerUrl(typed: string): string | undefined {
+  const full = typed.includes('://') ? typed : `${isLoopback(typed) ? 'http' : 'https'}://${typed}`;
   const url = URL.canParse(full) ? new URL(full) : undefined;
-  if (!url || !/^https?:$/.test(url.protocol)) {
-    const hint = 'Give one like https://waypost.example.com';
-    throw new WaypostError('usage', `"${typed}" is not a server address.`, hint);
-  }
-  return url.origin;
+  return url && /^https?:$/.test(url.protocol) ? url.origin : undefined;
+}
+
+export function serverUrl(typed: string): string {
+  const url = parseServerUrl(typed);
+  if (url) return url;
+  const hint = 'Give one like https://waypost.example.com';
+  throw new WaypostError('usage', `"${typed}" is not a server address.`, hint);
 }
 
 /** Newest first. */

@@ -36,7 +36,7 @@ export function unknownToken(): WaypostError {
   return new WaypostError(
     'unauthorized',
     'The server does not know this token, or it was revoked.',
-    'Create one under Settings, Tokens, then run waypost login.',
+    'Run waypost join, or create one under Settings, Tokens for waypost login.',
   );
 }
 

@@ -32,10 +32,11 @@ export async function addMember(
   await tx.invitation.deleteMany({ where: { projectId, email: user.email } });
   const key = { projectId, userId: user.id };
   if (await tx.membership.findFirst({ where: key })) return false;
-  await tx.membership.create({ data: { ...key, role } });
+  const isOwnDoing = by.origin?.userId === user.id;
+  await tx.membership.create({ data: { ...key, role, showsChecklist: isOwnDoing } });
   // Another project's admin may hold a reset link, which must not open this project too.
   await tx.oneTimeLink.deleteMany({ where: { userId: user.id, purpose: 'reset' } });
-  const did = by.origin?.userId === user.id ? 'Joined' : `Added ${user.email}`;
+  const did = isOwnDoing ? 'Joined' : `Added ${user.email}`;
   await audit(tx, projectId, by, 'member.added', `${did} as ${role}`);
   return true;
 }

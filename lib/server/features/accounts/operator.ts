@@ -47,7 +47,7 @@ export const { listProjects } = projects;
 export function createProject(
   slug: string,
   name: string = slug,
-  sharing: Partial<projects.ConversationSharing> = {},
+  sharing: Partial<projects.Sharing> = {},
 ): Promise<projects.Project> {
   const project = { slug: check(slugSchema, slug), name: check(nameSchema, name) };
   return projects.createProject({ ...project, ...sharing }, OPERATOR);

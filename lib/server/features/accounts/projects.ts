@@ -20,10 +20,10 @@ export interface Project {
   guards: Guard[];
 }
 
-/** What a project keeps of conversations. Nothing, unless it is chosen. */
-export type ConversationSharing = Pick<Project, 'sharePrompts' | 'shareCommands'>;
+/** What a project takes. Of conversations nothing, unless it is chosen. */
+export type Sharing = Pick<Project, 'shareFiles' | 'sharePrompts' | 'shareCommands'>;
 
-export type ProjectSettings = Pick<Project, 'name' | 'shareFiles'> & ConversationSharing;
+export type ProjectSettings = Pick<Project, 'name'> & Sharing;
 
 const SHARED = {
   shareFiles: 'files',
@@ -94,7 +94,7 @@ export async function mayCreateProjects(user: User): Promise<boolean> {
 
 /** A person who creates a project becomes its admin. */
 export async function createProject(
-  { slug, name = slug, ...sharing }: { slug: string; name?: string } & Partial<ConversationSharing>,
+  { slug, name = slug, ...sharing }: { slug: string } & Partial<ProjectSettings>,
   by: Author,
 ): Promise<Project> {
   try {
@@ -102,10 +102,12 @@ export async function createProject(
       const row = await tx.project.create({ data: { id: randomUUID(), slug, name, ...sharing } });
       const { userId } = by.origin ?? {};
       if (userId)
-        await tx.membership.create({ data: { projectId: row.id, userId, role: 'admin' } });
+        await tx.membership.create({
+          data: { projectId: row.id, userId, role: 'admin', showsChecklist: true },
+        });
       await audit(tx, row.id, by, 'project.created', `Created the project ${name}`);
       const project = toProject(row);
-      const unchosen = { ...project, sharePrompts: false, shareCommands: false };
+      const unchosen = { ...project, shareFiles: true, sharePrompts: false, shareCommands: false };
       for (const summary of sharingChanges(unchosen, project))
         await audit(tx, row.id, by, 'project.changed', summary);
       return project;

@@ -1,6 +1,7 @@
 // What people type about accounts and projects. The messages are shown as they are.
 import { z } from 'zod';
 import { oneLine } from '@/lib/domain/text';
+import { SLUG } from '@/lib/protocol/joining';
 
 export const PASSWORD_MIN_LENGTH = 10;
 
@@ -11,7 +12,7 @@ const RESERVED_SLUGS = new Set([
   ...['setup', 'sign-in', 'sign-out', 'static'],
 ]);
 
-export const SLUG = /^[a-z0-9][a-z0-9_-]{0,63}$/;
+export { SLUG };
 
 export const slugSchema = z
   .string()

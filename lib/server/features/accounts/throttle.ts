@@ -1,11 +1,46 @@
-// Limits password guesses. An attempt is counted before it is checked, so that many at once cannot
-// slip past the limit, and taken back if it was right.
-import { WaypostError } from '@/lib/domain/errors';
+// Limits guesses at passwords and codes. A try is counted before it is checked, so that many at once
+// cannot slip past the limit, and taken back if it was right.
+import { comeBackLater } from '@/lib/domain/errors';
 import { plural } from '@/lib/domain/text';
 import { db } from '../../store/db';
 import { hashSecret } from './secrets';
 
 const WINDOW_MS = 15 * 60 * 1000;
+
+export interface Limit {
+  /** Narrowest first: once one is stopped, it adds nothing to the count of the next. */
+  counters: { key: string; limit: number }[];
+  message: string;
+  /** What else the person can do, after "or". */
+  otherwise?: string;
+}
+
+export async function countTries({ counters, message, otherwise }: Limit): Promise<void> {
+  await db().signInThrottle.deleteMany({ where: { resetAt: { lt: new Date() } } });
+  for (const counter of counters) {
+    const key = hashSecret(counter.key);
+    const { attempts, resetAt } = await db().signInThrottle.upsert({
+      where: { key },
+      create: { key, attempts: 1, resetAt: new Date(Date.now() + WINDOW_MS) },
+      update: { attempts: { increment: 1 } },
+    });
+    if (attempts <= counter.limit) continue;
+    const seconds = Math.max(1, Math.ceil((resetAt.getTime() - Date.now()) / 1000));
+    const wait = plural(Math.ceil(seconds / 60), 'minute');
+    throw comeBackLater(
+      message,
+      `Try again in ${wait}${otherwise ? `, or ${otherwise}` : ''}.`,
+      seconds,
+    );
+  }
+}
+
+export async function takeBackTries({ counters }: Limit): Promise<void> {
+  await db().signInThrottle.updateMany({
+    where: { key: { in: counters.map(({ key }) => hashSecret(key)) }, attempts: { gt: 0 } },
+    data: { attempts: { decrement: 1 } },
+  });
+}
 
 export interface Guesser {
   email: string;
@@ -14,36 +49,22 @@ export interface Guesser {
   passwordHash?: string | null;
 }
 
-/** Narrowest first: once one address is stopped, it adds nothing to the count of the account. */
-function counters({ email, address, passwordHash }: Guesser): { key: string; limit: number }[] {
+export async function throttled(
+  { email, address, passwordHash }: Guesser,
+  check: () => Promise<boolean>,
+): Promise<boolean> {
   const account = `${email} ${passwordHash ?? ''}`;
-  return [
-    { key: hashSecret(`both ${account} ${address}`), limit: 10 },
-    { key: hashSecret(`address ${address}`), limit: 100 },
-    { key: hashSecret(`email ${account}`), limit: 50 },
-  ];
-}
-
-async function count(key: string, limit: number): Promise<void> {
-  const { attempts, resetAt } = await db().signInThrottle.upsert({
-    where: { key },
-    create: { key, attempts: 1, resetAt: new Date(Date.now() + WINDOW_MS) },
-    update: { attempts: { increment: 1 } },
-  });
-  if (attempts <= limit) return;
-  const minutes = Math.max(1, Math.ceil((resetAt.getTime() - Date.now()) / 60_000));
-  const hint = `Try again in ${plural(minutes, 'minute')}, or ask an admin for a reset link.`;
-  throw new WaypostError('rate_limited', 'Too many wrong passwords.', hint);
-}
-
-export async function throttled(guesser: Guesser, check: () => Promise<boolean>): Promise<boolean> {
-  await db().signInThrottle.deleteMany({ where: { resetAt: { lt: new Date() } } });
-  const all = counters(guesser);
-  for (const { key, limit } of all) await count(key, limit);
+  const limit: Limit = {
+    counters: [
+      { key: `both ${account} ${address}`, limit: 10 },
+      { key: `address ${address}`, limit: 100 },
+      { key: `email ${account}`, limit: 50 },
+    ],
+    message: 'Too many wrong passwords.',
+    otherwise: 'ask an admin for a reset link',
+  };
+  await countTries(limit);
   if (!(await check())) return false;
-  await db().signInThrottle.updateMany({
-    where: { key: { in: all.map(({ key }) => key) } },
-    data: { attempts: { decrement: 1 } },
-  });
+  await takeBackTries(limit);
   return true;
 }

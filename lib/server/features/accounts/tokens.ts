@@ -2,7 +2,7 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { WaypostError } from '@/lib/domain/errors';
 import type { Role } from '@/lib/domain/model';
 import { log } from '../../log';
-import { database, db, transaction } from '../../store/db';
+import { database, db, transaction, type Tx } from '../../store/db';
 import { audit, type Author } from '../audit/record';
 import { toProject, type Project } from './projects';
 import { hashSecret } from './secrets';
@@ -29,23 +29,36 @@ interface TokenHolder {
 /** A busy agent would otherwise turn every read into a write. */
 const LAST_USE_PRECISION_MS = 60_000;
 
+/** Returns its id. */
+export async function storeToken(
+  tx: Tx,
+  projectId: string,
+  { name, user, token }: { name: string; user?: User; token: string },
+  by: Author,
+): Promise<string> {
+  const id = randomUUID();
+  const prefix = token.slice(0, 9);
+  await tx.agentToken.create({
+    data: { id, projectId, userId: user?.id, name, prefix, secretHash: hashSecret(token) },
+  });
+  const summary = `Created the token ${name} (${prefix}…)${user ? ` for ${user.email}` : ''}`;
+  await audit(tx, projectId, by, 'token.created', summary);
+  return id;
+}
+
 /** The only time that the token itself is known. */
 export async function createToken(
   projectId: string,
   { name, user }: { name: string; user?: User },
   by: Author,
 ): Promise<{ id: string; token: string }> {
-  const id = randomUUID();
   const token = `wp_${randomBytes(32).toString('hex')}`;
-  const prefix = token.slice(0, 9);
-  await transaction(async (tx) => {
-    await tx.agentToken.create({
-      data: { id, projectId, userId: user?.id, name, prefix, secretHash: hashSecret(token) },
-    });
-    const summary = `Created the token ${name} (${prefix}…)${user ? ` for ${user.email}` : ''}`;
-    await audit(tx, projectId, by, 'token.created', summary);
-  });
+  const id = await transaction((tx) => storeToken(tx, projectId, { name, user, token }, by));
   return { id, token };
+}
+
+export async function noteAgents(id: string, agents: string[]): Promise<void> {
+  await db().agentToken.updateMany({ where: { id }, data: { agents: JSON.stringify(agents) } });
 }
 
 type HolderRow = Parameters<typeof toProject>[0] & {

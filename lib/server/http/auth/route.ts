@@ -23,7 +23,7 @@ import { errorResponse } from './failure';
 import { parseInput, readBytes, readJson } from './input';
 import { Lease, type Terms } from './lease';
 import { leasedDownload, leasedUpload } from './leased-streams';
-import { demandSameOrigin } from './origin';
+import { clientAddress, demandSameOrigin } from './origin';
 import { limitRequest } from './rate';
 
 /** The path's segments by name. A catch-all segment is joined with `/`. */
@@ -112,6 +112,19 @@ export function publicRoute(handler: (request: Request, params: Params) => unkno
       return errorResponse(error);
     }
   };
+}
+
+/** For a terminal that has no token yet. Its address stands for it, and it may say little. */
+export function strangerRoute<S extends z.ZodType>(
+  { schema }: { schema: S },
+  handler: (context: { input: z.output<S>; headers: Headers }) => unknown,
+): Route {
+  return publicRoute(async (request) => {
+    const { headers } = request;
+    demandSameOrigin(headers);
+    await limitRequest(`address:${clientAddress(headers)}`);
+    return handler({ input: await readInput(request, { schema, maxBytes: 4096 }), headers });
+  });
 }
 
 async function sessionTerms(
