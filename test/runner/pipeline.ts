@@ -1,5 +1,5 @@
 // A sandbox with one profile, `p`, and what the runner's tests ask of it.
-import { spawn, spawnSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
@@ -56,34 +56,6 @@ export class Pipeline extends Sandbox {
 
   show(reference = 'last') {
     return this.json(['runs', 'show', reference]);
-  }
-
-  /** Starts `waypost <line>` on a pseudo-terminal. */
-  inTerminal(line: string) {
-    const command = `waypost ${line}`;
-    const args =
-      process.platform === 'linux'
-        ? ['-qefc', `exec ${command}`, '/dev/null']
-        : ['-q', '/dev/null', 'sh', '-c', command];
-    const env = { ...this.env, TERM: 'xterm', NO_COLOR: '1', SHELL: '/bin/sh' } as any;
-    const child = spawn('script', args, { cwd: this.root, env });
-    let screen = '';
-    let read = 0;
-    child.stdout.setEncoding('utf8').on('data', (text) => (screen += text));
-    return {
-      done: new Promise<{ code: number | null; screen: string }>((resolve, reject) =>
-        child.on('error', reject).on('close', (code) => resolve({ code, screen })),
-      ),
-      /** Waits for text that has not been waited for yet, then types. */
-      async on(text: string, keys = '') {
-        await waitFor(
-          () => screen.includes(text, read),
-          () => `"${text}" in:\n${screen}`,
-        );
-        read = screen.indexOf(text, read) + text.length;
-        if (keys) child.stdin.write(keys);
-      },
-    };
   }
 }
 

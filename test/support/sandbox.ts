@@ -1,6 +1,6 @@
 // A temporary workspace with a home of its own, and the built CLI as a process in it.
 // It imports no test runner, so Vitest, Playwright and the benchmarks all use it.
-import { execFileSync, spawn } from 'node:child_process';
+import { execFileSync, spawn, type ChildProcess } from 'node:child_process';
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
@@ -58,6 +58,7 @@ export class Sandbox {
     GIT_CONFIG_NOSYSTEM: '1',
   };
   private readonly running = new Set<ReturnType<Sandbox['start']>>();
+  private readonly terminals = new Set<ChildProcess>();
 
   constructor(files: Record<string, string | Buffer> = {}) {
     for (const folder of ['shop', 'home', 'bin']) fs.mkdirSync(join(this.base, folder));
@@ -140,6 +141,36 @@ export class Sandbox {
     return started;
   }
 
+  /** Starts `waypost <line>` on a pseudo-terminal. */
+  inTerminal(line: string) {
+    const command = `waypost ${line}`;
+    const args =
+      process.platform === 'linux'
+        ? ['-qefc', `exec ${command}`, '/dev/null']
+        : ['-q', '/dev/null', 'sh', '-c', command];
+    const env = { ...this.env, TERM: 'xterm', NO_COLOR: '1', SHELL: '/bin/sh' } as any;
+    const child = spawn('/usr/bin/script', args, { cwd: this.root, env });
+    let screen = '';
+    let read = 0;
+    child.stdout.setEncoding('utf8').on('data', (text) => (screen += text));
+    this.terminals.add(child);
+    return {
+      screen: () => screen,
+      done: new Promise<{ code: number | null; screen: string }>((resolve, reject) =>
+        child.on('error', reject).on('close', (code) => resolve({ code, screen })),
+      ),
+      /** Waits for text that has not been waited for yet, then types. */
+      async on(text: string, keys = '') {
+        await waitFor(
+          () => screen.includes(text, read),
+          () => `"${text}" in:\n${screen}`,
+        );
+        read = screen.indexOf(text, read) + text.length;
+        if (keys) child.stdin.write(keys);
+      },
+    };
+  }
+
   run(args: string[], options?: CliOptions): Promise<CliResult> {
     return this.start(args, options).done;
   }
@@ -166,6 +197,7 @@ export class Sandbox {
   async remove() {
     sandboxes.delete(this);
     for (const { child } of this.running) child.kill('SIGKILL');
+    for (const child of this.terminals) child.kill('SIGKILL');
     // A detached sender may still be writing here; it ends by itself within seconds.
     await fs.promises
       .rm(this.base, { recursive: true, force: true, maxRetries: 5 })

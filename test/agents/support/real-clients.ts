@@ -97,7 +97,7 @@ export function isolateClients(
     TMPDIR: join(dir, 'tmp'),
     HTTP_PROXY: url,
     HTTPS_PROXY: url,
-    NO_PROXY: '127.0.0.1',
+    NO_PROXY: '127.0.0.1,localhost',
 
     ANTHROPIC_API_KEY: KEY,
     ANTHROPIC_BASE_URL: url,
