@@ -24,7 +24,7 @@ async function folded(
 ): Promise<SnapshotInfo[]> {
   const infos: SnapshotInfo[] = [];
   const nextOf = new Map<string | undefined, SnapshotInfo>();
-  for (const listed of store.list({ all })) {
+  for (const listed of store.newest({ all })) {
     const isFine = listed.kind === 'fine';
     if (infos.length >= limit && !isFine) break;
     const info = await describe(store, listed);
@@ -47,7 +47,7 @@ export function listSnapshots(
   return readStore(workspace, async (store) => {
     if (paths.length === 0 && fine !== true) return folded(store, options);
     const infos: SnapshotInfo[] = [];
-    for (const listed of store.list({ all })) {
+    for (const listed of store.newest({ all })) {
       if (infos.length >= limit) break;
       if (paths.length > 0 && !(await changedPaths(store, listed, paths))) continue;
       infos.push(await describe(store, listed));

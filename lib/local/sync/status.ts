@@ -66,7 +66,8 @@ export async function workspaceStatus(
 }
 
 export function failedUploads(workspace: Workspace): WorkspaceStatus['failedUploads'] {
-  return workspace.journal.outbox.uploads().flatMap((upload) => {
+  // With no server nothing was tried, and every upload since the first day waits.
+  return (workspace.link ? workspace.journal.outbox.uploads() : []).flatMap((upload) => {
     const name = upload.kind === 'artifact' ? upload.record.path : upload.record.message;
     return upload.problem ? [{ id: upload.record.id, name, problem: upload.problem }] : [];
   });

@@ -11,18 +11,22 @@ import type { Approval, Attempt, Run } from '@/lib/domain/model';
 import { shortId } from '@/lib/domain/references';
 import { isDone } from '@/lib/domain/run-state';
 import { oneLine } from '@/lib/domain/text';
-import { isTurn } from '@/lib/domain/turns';
 import { WORDS_ENDED } from '../../store/workspace/link';
 import type { Workspace } from '../../store/workspace/workspace';
 import { writeHandoff, type HandoffSections } from '../../work/handoffs/write';
 import type { Conversation } from '../../work/sessions/conversations';
 import { readProgress } from '../../work/sessions/progress';
+import { lastNotes } from '../../work/sessions/run-facts';
+import { firstTurns, lastTurns, recentSaves } from '../../work/sessions/run-ends';
 import { withLocalWords } from '../../work/sessions/turn-words';
 import { warnLater } from './news';
 
 const POINTERS = 8;
 const ITEMS = 5;
 const PATHS_IN_GOAL = 3;
+/** Of a very long conversation, the middle gives way. */
+const FIRST_TURNS = 50;
+const LAST_TURNS = 150;
 
 function decisionLine(approval: Approval): string | [] {
   const { decision, question, status } = approval;
@@ -34,10 +38,12 @@ function decisionLine(approval: Approval): string | [] {
 }
 
 /** What is decided and left by the run's own records, which need no choice to be kept. */
-function fromRecords({ journal, root }: Workspace, run: Run, turns: Attempt[]): HandoffSections {
+function fromRecords(workspace: Workspace, run: Run, turns: Attempt[]): HandoffSections {
+  const { journal, root } = workspace;
   const stream = run.id;
-  const newestFirst = journal.list('checkpoint', { stream, order: 'newest' });
-  const paths = [...pathsChangedIn(newestFirst)].filter((path) => existsSync(join(root, path)));
+  const paths = [...pathsChangedIn(recentSaves(workspace, stream))].filter((path) =>
+    existsSync(join(root, path)),
+  );
   const written = journal.latest('handoff', { where: { runId: stream, automatic: null } });
   const earlier = written && parseHandoff(written.markdown);
   // Each apart, so that a run of guarded calls crowds out no review.
@@ -57,7 +63,9 @@ function fromRecords({ journal, root }: Workspace, run: Run, turns: Attempt[]): 
       .map(({ name }) => `Get gate ${name} to pass`),
     ...(test?.status === 'failed' ? ['Get the tests to pass: they failed when last run'] : []),
   ];
-  const hasLaterNote = newestFirst.some(({ note, at }) => note?.next && at > (written?.at ?? ''));
+  const hasLaterNote = lastNotes(journal, run).some(
+    ({ note, at }) => note?.next && at > (written?.at ?? ''),
+  );
   return {
     goal: run.kind === 'pipeline' ? run.title : written?.goal,
     pointers: paths.slice(0, POINTERS).map((path) => ({ path, remark: 'changed in this run' })),
@@ -98,8 +106,10 @@ export async function handOff(
 ): Promise<{ handoffId: string; message: string }> {
   const { journal, link } = workspace;
   const run = journal.get('run', runId);
-  // Read afresh from every turn, so a second compaction knows all that the first did.
-  const recorded = journal.list('attempt', { stream: runId }).filter(isTurn);
+  // Read afresh from the turns, so a second compaction knows what the first did.
+  const opening = firstTurns(workspace, runId, FIRST_TURNS);
+  const isLater = ({ seq }: Attempt): boolean => seq > (opening.at(-1)?.seq ?? 0);
+  const recorded = [...opening, ...lastTurns(workspace, runId, LAST_TURNS).filter(isLater)];
   const whole = recorded.map((turn) => withLocalWords(workspace, turn));
   const known = run ? fromRecords(workspace, run, recorded) : {};
   const isShared = link?.sharePrompts ?? false;

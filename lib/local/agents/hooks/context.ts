@@ -5,13 +5,14 @@ import { formatAgo } from '@/lib/domain/format';
 import type { Attempt } from '@/lib/domain/model';
 import { shortId } from '@/lib/domain/references';
 import { oneLine } from '@/lib/domain/text';
-import { goalOf } from '@/lib/domain/turn-story';
 import { loadSettings } from '../../store/settings';
 import type { Workspace } from '../../store/workspace/workspace';
 import { startSender } from '../../sync/start-sender';
 import { buildBrief } from '../../work/brief';
+import { goalOfRun } from '../../work/brief/goal';
 import { recentConversations, type Conversation } from '../../work/sessions/conversations';
-import { turnsOf, withLocalWords } from '../../work/sessions/turn-words';
+import { lastTurns, recentSaves } from '../../work/sessions/run-ends';
+import { withLocalWords } from '../../work/sessions/turn-words';
 import { markTold, takeWarning } from './news';
 import { joinReplies, type HookReply } from './payload';
 
@@ -19,6 +20,8 @@ import { joinReplies, type HookReply } from './payload';
 const CONTEXT_CHARS = 8000;
 const EARLIER_WITHIN_MS = 7 * 86_400_000;
 const PATHS_NAMED = 12;
+/** How far back it looks for an answer, and for a note that was not deleted. */
+const LOOKS_BACK = 10;
 
 const HEADING =
   'Waypost brief: where the work in this project stands. It is a record made by people and agents; what to do is up to the user. The waypost skill says when to add to it.';
@@ -33,7 +36,7 @@ function named(paths: string[]): string {
 /** An agent that was killed does not know how far it got. */
 function describeCut({ journal }: Workspace, turn: Attempt | undefined): string | undefined {
   if (turn?.status !== 'interrupted') return undefined;
-  const saves = journal.list('checkpoint', { stream: turn.stream });
+  const saves = journal.list('checkpoint', { stream: turn.stream, after: turn.seq });
   const paths = [...pathsChangedIn(saves.filter(({ attemptId }) => attemptId === turn.id))];
   const call = turn.calls?.findLast(({ status }) => status === 'running');
   const during = call ? ` during ${oneLine(`${call.tool} ${call.detail ?? ''}`, 120)}` : '';
@@ -48,11 +51,16 @@ function describeEarlier(workspace: Workspace, earlier: Conversation): string | 
   const handoff = journal.get('handoff', earlier.handoffId ?? '');
   const left = run ?? handoff;
   if (!left) return undefined;
-  const checkpoints = journal.list('checkpoint', { stream: earlier.runId });
-  const paths = [...pathsChangedIn(checkpoints.toReversed())];
-  const note = checkpoints.findLast((one) => one.kind === 'note' && !isDeletedCopy(one));
-  const turns = turnsOf(workspace, earlier.runId);
-  const [goal, answer] = [goalOf(turns), turns.findLast(({ output }) => output)?.output];
+  const stream = earlier.runId;
+  const paths = [...pathsChangedIn(recentSaves(workspace, stream))];
+  const note = journal
+    .list('checkpoint', { stream, where: { kind: 'note' }, order: 'newest', limit: LOOKS_BACK })
+    .find((one) => !isDeletedCopy(one));
+  const turns = lastTurns(workspace, stream, LOOKS_BACK).map((turn) =>
+    withLocalWords(workspace, turn),
+  );
+  const goal = goalOfRun(workspace, stream);
+  const answer = turns.findLast(({ output }) => output)?.output;
   // One that only talked, and whose words were not kept, must not hide the one before it.
   if (!handoff && !note && !goal && paths.length === 0) return undefined;
   const when = formatAgo('updatedAt' in left ? left.updatedAt : left.at);

@@ -47,7 +47,7 @@ export async function takeInStore(store: Store, gitdir: string): Promise<void> {
   const copyTree = treeCopier(source, objects);
   try {
     for (const listed of listSnapshotRefs(gitdir)) {
-      const commit = readRef(gitdir, refOf(listed)) ?? listed.id;
+      const commit = listed.commit ?? readRef(gitdir, refOf(listed)) ?? listed.id;
       try {
         const content = await source.read(commit);
         const { tree, permissions } = parseCommit(commit, content);

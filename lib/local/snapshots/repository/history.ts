@@ -9,16 +9,14 @@ import type { Store } from './store';
  * Only a fine save counts from a fine save: a turn's closing checkpoint speaks of the whole turn.
  */
 export function predecessor(store: Store, listed: Listed): Listed | undefined {
-  return store
-    .list({ all: listed.treeId !== store.place.treeId })
-    .find(
-      ({ treeId, stamp, kind }) =>
-        stamp < listed.stamp &&
-        treeId === listed.treeId &&
-        kind !== 'safety' &&
-        (kind !== 'fine' || listed.kind === 'fine') &&
-        (kind === 'import') === (listed.kind === 'import'),
-    );
+  return store.newestWith(
+    ({ treeId, kind }) =>
+      treeId === listed.treeId &&
+      kind !== 'safety' &&
+      (kind !== 'fine' || listed.kind === 'fine') &&
+      (kind === 'import') === (listed.kind === 'import'),
+    { all: listed.treeId !== store.place.treeId, before: listed.stamp },
+  );
 }
 
 /** The commit under a run's start, as `saveBase` files it. The folder may never have held it. */

@@ -65,6 +65,7 @@ async function ifThereIsRoom(store: Store, work: () => Promise<void>): Promise<v
 }
 
 async function tidy(store: Store): Promise<void> {
+  store.packRefsIfDue();
   await mergeSmallPacks(store.objects);
   const catalogue = catalogueIfDue(store.objects);
   if (catalogue) store.writeOwnFile(CATALOGUE, catalogue);

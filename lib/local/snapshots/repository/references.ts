@@ -37,7 +37,7 @@ export async function describe(store: Store, listed: Listed): Promise<SnapshotIn
 export const isLandmark = ({ kind }: Listed): boolean => kind !== 'safety' && kind !== 'fine';
 
 export function latest(store: Store): Listed | undefined {
-  return store.list().find(isLandmark);
+  return store.newestWith(isLandmark);
 }
 
 /** Adds a snapshot that the folder never was, so that `last` and plain git's HEAD do not mean it. */

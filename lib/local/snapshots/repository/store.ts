@@ -5,7 +5,18 @@ import { Objects } from '../git/objects';
 import { formatCommit, parseCommit, type Description, type Snapshot } from './commit';
 import type { FileSet } from './file-set';
 import { OWN_FOLDER, type Place } from './place';
-import { LATEST_REF, listSnapshotRefs, PERMISSION_REFS, readRef, refOf, type Listed } from './refs';
+import { formatPackedRefs, looseRefs, PACKED_REFS, packedEntries, readRef, refOf } from './refs';
+import { LATEST_REF, PERMISSION_REFS, SNAPSHOT_REFS, SnapshotRefs, type Listed } from './refs';
+
+/** Packing rewrites a line for every snapshot, and a command lists those that are not packed. */
+const MAX_LOOSE_REFS = 100;
+
+interface Listing {
+  refs: SnapshotRefs[];
+  /** Those read so far, newest first. */
+  seen: Listed[];
+  rest?: Iterator<Listed>;
+}
 
 function syncToDisk(path: string): void {
   if (process.platform === 'win32') return;
@@ -31,7 +42,7 @@ export class Store {
   readonly gitdir: string;
   readonly objects: Objects;
   private readonly readable: string[];
-  private readonly lists = new Map<boolean, Listed[]>();
+  private readonly lists = new Map<boolean, Listing>();
   private readonly deferred = new Map<string, () => Buffer>();
 
   constructor(readonly place: Place) {
@@ -41,20 +52,59 @@ export class Store {
     this.readable = readOnly ? [this.gitdir, readOnly.gitdir] : [this.gitdir];
   }
 
+  private listing(all: boolean): Listing {
+    const listing = this.lists.get(all) ?? {
+      refs: this.readable.map(
+        (gitdir) => new SnapshotRefs(gitdir, all ? undefined : this.place.treeId),
+      ),
+      seen: [],
+    };
+    this.lists.set(all, listing);
+    return listing;
+  }
+
+  /** As `list`, from below a stamp. For this folder's it reads only as many as are taken. */
+  *newest({ all = false, before = Infinity } = {}): Generator<Listed> {
+    const listing = this.listing(all);
+    const { refs, seen } = listing;
+    const [own, other] = refs;
+    listing.rest ??=
+      own && !other && !all
+        ? own[Symbol.iterator]()
+        : refs
+            .flatMap((each) => [...each])
+            .sort((a, b) => b.stamp - a.stamp)
+            .values();
+    let at = 0;
+    for (let high = seen.length; at < high;) {
+      const middle = (at + high) >>> 1;
+      if ((seen[middle]?.stamp ?? 0) >= before) at = middle + 1;
+      else high = middle;
+    }
+    for (; ; at++) {
+      const listed = seen[at] ?? (listing.rest.next().value as Listed | undefined);
+      if (!listed) return;
+      seen[at] = listed;
+      if (listed.stamp < before) yield listed;
+    }
+  }
+
+  newestWith(
+    isWanted: (listed: Listed) => boolean,
+    options?: Parameters<Store['newest']>[0],
+  ): Listed | undefined {
+    for (const listed of this.newest(options)) if (isWanted(listed)) return listed;
+    return undefined;
+  }
+
   /** This folder's snapshots, or with `all` those of every folder, newest first. */
   list({ all = false } = {}): readonly Listed[] {
-    const listed =
-      this.lists.get(all) ??
-      this.readable
-        .flatMap((gitdir) => listSnapshotRefs(gitdir, all ? undefined : this.place.treeId))
-        .sort((a, b) => b.stamp - a.stamp);
-    this.lists.set(all, listed);
-    return listed;
+    return [...this.newest({ all })];
   }
 
   /** A snapshot from another machine keeps its id there, although its commit here is another. */
   commitOf(listed: Listed): string {
-    return readRef(listed.gitdir, refOf(listed)) ?? listed.id;
+    return listed.commit ?? readRef(listed.gitdir, refOf(listed)) ?? listed.id;
   }
 
   async load(listed: Listed): Promise<Snapshot> {
@@ -62,15 +112,16 @@ export class Store {
   }
 
   find(id: string): Listed | undefined {
-    const isIt = (listed: Listed): boolean => listed.id === id;
-    return this.list().find(isIt) ?? this.list({ all: true }).find(isIt);
+    const among = (all: boolean): Listed | undefined =>
+      this.listing(all).refs.flatMap((refs) => refs.find(id) ?? [])[0];
+    return among(false) ?? among(true);
   }
 
   /** The snapshot exists once its ref does, and the ref is written after all that it needs. */
   add(snapshot: Description & FileSet, from: { id?: string; stamp?: number } = {}): Snapshot {
     const commit = this.objects.write('commit', formatCommit(snapshot));
     this.objects.writer.flush();
-    const stamp = from.stamp ?? Math.max(Date.now(), (this.list()[0]?.stamp ?? 0) + 1);
+    const stamp = from.stamp ?? Math.max(Date.now(), (this.newestWith(() => true)?.stamp ?? 0) + 1);
     const id = from.id ?? commit;
     const { permissions, kind } = snapshot;
     const durable = kind === 'safety';
@@ -86,11 +137,35 @@ export class Store {
     this.replace(join(this.gitdir, ref), `${id}\n`, durable);
   }
 
+  /** The files go first, since that takes no room. */
   async deleteRefs(refs: string[]): Promise<void> {
     if (refs.length === 0) return;
+    this.removeFiles(refs);
+    const entries = packedEntries(this.gitdir);
+    if (refs.filter((ref) => entries.delete(ref)).length > 0) this.writePacked(entries);
+  }
+
+  packRefsIfDue(): void {
+    const { gitdir, place } = this;
+    if (looseRefs(gitdir, `${SNAPSHOT_REFS}/${place.treeId}`).length <= MAX_LOOSE_REFS) return;
+    const loose = looseRefs(gitdir, SNAPSHOT_REFS).flatMap((ref) => {
+      const commit = readRef(gitdir, ref);
+      return commit ? { ref, commit } : [];
+    });
+    const entries = packedEntries(gitdir);
+    for (const { ref, commit } of loose) entries.set(ref, `${commit} ${ref}\n`);
+    this.writePacked(entries);
+    this.removeFiles(loose.map(({ ref }) => ref));
+  }
+
+  private writePacked(entries: Map<string, string>): void {
     this.lists.clear();
-    const { deleteRef } = await import('../git/isomorphic-git');
-    for (const ref of refs) await deleteRef({ fs, gitdir: this.gitdir, ref });
+    this.replace(join(this.gitdir, PACKED_REFS), formatPackedRefs(entries), true);
+  }
+
+  private removeFiles(refs: string[]): void {
+    this.lists.clear();
+    for (const ref of refs) fs.rmSync(join(this.gitdir, ref), { force: true });
   }
 
   /** The path of a file that is Waypost's rather than git's. */

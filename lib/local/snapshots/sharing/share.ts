@@ -7,7 +7,7 @@ import type { Objects } from '../git/objects';
 import { FileReader } from '../repository/file-set';
 import { knownStores, readStore } from '../repository/open';
 import { loadById } from '../repository/references';
-import { listSnapshotRefs } from '../repository/refs';
+import { SnapshotRefs } from '../repository/refs';
 import type { Store } from '../repository/store';
 import { Listings } from './listings';
 
@@ -107,9 +107,7 @@ async function upload(
 
 /** The sender serves every folder of the repository, whichever one started it. */
 function storeOf(workspace: Workspace, snapshotId: string): string | undefined {
-  return knownStores(workspace).find((gitdir) =>
-    listSnapshotRefs(gitdir).some(({ id }) => id === snapshotId),
-  );
+  return knownStores(workspace).find((gitdir) => new SnapshotRefs(gitdir).find(snapshotId));
 }
 
 /** Gives the sink what it lacks of a snapshot, and returns the hash of the top listing. */

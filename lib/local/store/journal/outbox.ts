@@ -69,8 +69,8 @@ export class Outbox {
   unsent(stream?: string): { events: number; uploads: number } {
     const count = (from: string): number =>
       this.tables.one<{ n: number }>(
-        `SELECT count(*) AS n FROM ${from} AND (?1 IS NULL OR stream = ?1)`,
-        { 1: stream ?? null },
+        `SELECT count(*) AS n FROM ${from} ${stream === undefined ? '' : 'AND stream = ?'}`,
+        ...(stream === undefined ? [] : [stream]),
       )?.n ?? 0;
     return {
       events: count(`events WHERE ${PENDING}`) + count(`events WHERE ${inState('waiting')}`),
@@ -95,7 +95,8 @@ export class Outbox {
     return this.tables.all<Refused>(
       `SELECT id, stream, state, coalesce(reason, 'Another change came first.') AS reason,
          CASE WHEN json_valid(body) THEN json_extract(body, '$.type') ELSE 'unreadable' END AS type
-       FROM events WHERE state <> 'sent' AND state <> 'pending' AND own ORDER BY pos`,
+       FROM events WHERE state <> 'sent' AND state IN ('superseded', 'rejected', 'unsupported')
+         AND own ORDER BY +pos`,
     );
   }
 

@@ -28,6 +28,14 @@ type Value = string | number | boolean;
 export interface Query {
   stream?: string;
   idPrefix?: string;
+  /** Ids from the first up to, and without, the second. */
+  idRange?: [string, string];
+  /** Within a stream: only those that came after the record with this `seq`. */
+  after?: number;
+  /** Runs that changed after this time, or that were last known to wait or to be at work. */
+  activeSince?: string;
+  /** A field that must be there. */
+  has?: string;
   /** Some field, however deep, is exactly this text. No index finds it. */
   mentions?: string;
   /**
@@ -53,20 +61,39 @@ interface Row {
   body: string;
 }
 
+const FIELD = 'CASE WHEN json_valid(body) THEN json_extract(body, ?) END';
+
 function conditions(
   kind: Kind,
   query: Query,
 ): { sql: string; values: unknown[]; isNarrow: boolean } {
-  let isNarrow = query.idPrefix !== undefined;
+  const { idPrefix, idRange } = query;
+  const ids = idPrefix === undefined ? idRange : [idPrefix, `${idPrefix}\u{10ffff}`];
+  let isNarrow = ids !== undefined;
   const clauses = ['kind = ?'];
   const values: unknown[] = [kind];
   if (query.stream !== undefined) {
     clauses.push('stream = ?');
     values.push(query.stream);
   }
-  if (query.idPrefix !== undefined) {
+  if (ids) {
     clauses.push('id >= ? AND id < ?');
-    values.push(query.idPrefix, `${query.idPrefix}\u{10ffff}`);
+    values.push(...ids);
+  }
+  if (query.after !== undefined) {
+    clauses.push('seq > ?');
+    values.push(query.after);
+  }
+  if (query.activeSince !== undefined) {
+    clauses.push(`CASE WHEN json_valid(body)
+      THEN body ->> 'updatedAt' > ? OR body ->> '$.signal.activity' IN ('working', 'needs_you')
+        OR json_array_length(body, '$.openApprovalIds') OR json_array_length(body, '$.openAskIds')
+      ELSE 1 END`);
+    values.push(query.activeSince);
+  }
+  if (query.has !== undefined) {
+    clauses.push(`${FIELD} IS NOT NULL`);
+    values.push(`$.${query.has}`);
   }
   if (query.mentions !== undefined) {
     clauses.push('instr(body, ?) > 0');
@@ -76,10 +103,8 @@ function conditions(
     if (wanted === undefined) continue;
     const own =
       field === INDEXED_FIELD[kind] ? 'key' : field === PARENT_FIELD[kind] ? 'parent' : undefined;
-    const column =
-      own ??
-      (field === 'status' ? field : 'CASE WHEN json_valid(body) THEN json_extract(body, ?) END');
-    if (column.startsWith('CASE')) values.push(`$.${field}`);
+    const column = own ?? (field === 'status' ? field : FIELD);
+    if (column === FIELD) values.push(`$.${field}`);
     isNarrow ||= wanted !== null && (own !== undefined || (field === 'status' && !query.limit));
     const choices = wanted === null ? [] : [wanted].flat();
     clauses.push(

@@ -17,7 +17,6 @@ import { redactDeep } from '@/lib/domain/redact';
 import { shortId } from '@/lib/domain/references';
 import { OPEN_TASK_STATUSES } from '@/lib/domain/tasks';
 import { oneLine } from '@/lib/domain/text';
-import { goalOf } from '@/lib/domain/turn-story';
 import type { Journal } from '../../store/journal/journal';
 import { loadSettings } from '../../store/settings';
 import type { Workspace } from '../../store/workspace/workspace';
@@ -26,11 +25,12 @@ import { vouchedFor } from '../runs/remarks';
 import { currentSession } from '../sessions/join';
 import { readProgress } from '../sessions/progress';
 import { noteRow, NOTES_READ, notesOfWork, runFacts, withNotes } from '../sessions/run-facts';
-import { handoffWithLocalWords, turnsOf } from '../sessions/turn-words';
+import { handoffWithLocalWords } from '../sessions/turn-words';
 import { updateView } from '../sessions/view';
 import { arrivedFor } from './arrived';
 import { changesUnder } from './changes';
 import { collisionsOf } from './collisions';
+import { goalOfRun } from './goal';
 import { briefScope, ownScope, pickedUpHandoffs, type Scope } from './scope';
 
 export interface BriefOptions {
@@ -187,7 +187,7 @@ function pickedUpRow(workspace: Workspace, handoff: Handoff): BriefLists['picked
 /** A handoff's goal comes first. That of a conversation is in its first prompt, if that was kept. */
 function goalIn(workspace: Workspace, { run, task, handoffs }: Scope): string | undefined {
   const asked = (): string | undefined =>
-    run?.turnCount ? goalOf(turnsOf(workspace, run.id)) : undefined;
+    run?.turnCount ? goalOfRun(workspace, run.id) : undefined;
   return handoffs[0]?.goal ?? task?.body ?? asked();
 }
 

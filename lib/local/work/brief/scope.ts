@@ -82,13 +82,12 @@ export function pickedUpHandoffs(workspace: Workspace): Handoff[] {
 function runInProgress(workspace: Workspace, task: Task | undefined): Run | undefined {
   const { journal, agent, id: owner } = workspace;
   const where = { status: OPEN_STATUSES, kind: 'pipeline', owner };
-  const pipeline = journal.latest('run', { where });
   const sessions = openSessions(workspace).filter(
     (run) => (!task || !run.taskId || run.taskId === task.id) && hasReports(workspace, run),
   );
   const ofTask = task && (sessions.find(({ taskId }) => taskId) ?? openRunOf(workspace, task));
   const own = agent ? sessions.find(({ isOwn }) => isOwn) : undefined;
-  return ofTask ?? own ?? sessions[0] ?? (task ? undefined : pipeline);
+  return ofTask ?? own ?? sessions[0] ?? (task ? undefined : journal.list('run', { where }).at(-1));
 }
 
 /** What is going on here: the claimed task, the open run, and the handoffs left for this place. */

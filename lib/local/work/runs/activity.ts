@@ -51,7 +51,8 @@ export interface OpenConversation extends Pick<Run, 'id' | 'agent' | 'title'> {
 /** This workspace's open conversations that were active in the last day, or are still; latest first. */
 export async function openConversations(workspace: Workspace): Promise<OpenConversation[]> {
   const where = { status: OPEN_STATUSES, kind: 'session', owner: workspace.id, source: null };
-  const runs = workspace.journal.list('run', { where });
+  const activeSince = new Date(Date.now() - RECENT_MS).toISOString();
+  const runs = workspace.journal.list('run', { where, activeSince });
   const activities = await activitiesOf(workspace, runs);
   return runs
     .flatMap(({ id, agent, title, signal, updatedAt }) => {

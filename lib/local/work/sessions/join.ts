@@ -18,7 +18,10 @@ export function openSessions(workspace: Workspace): OpenSession[] {
   const conversations = journal.list('run', { ...query, where }).filter(isConversation);
   return [
     ...conversations,
-    ...journal.list('run', { ...query, where: { ...where, conversation: null } }),
+    // With a limit, SQLite would read every run in search of these few.
+    ...journal
+      .list('run', { order: 'newest', where: { conversation: null, ...where } })
+      .slice(0, OPEN_SESSIONS_CONSIDERED),
   ]
     .flatMap((run) => {
       const opener = journal.getMeta<Opener>(openerKey(run.id));

@@ -1,8 +1,9 @@
 // A run's steps, gates and artifacts as they stand now, from its records.
 import { lastOfEach } from '@/lib/domain/collections';
 import type { Artifact, Attempt, Gate, Stage } from '@/lib/domain/model';
+import { stageId } from '@/lib/domain/model/ledger';
 import { currentArtifacts } from '@/lib/domain/review';
-import { isTurnStage } from '@/lib/domain/turns';
+import { isTurnStage, turnStage } from '@/lib/domain/turns';
 import type { Journal } from '../../store/journal/journal';
 
 export interface Progress {
@@ -17,11 +18,14 @@ const newestFirst = (a: { seq: number }, b: { seq: number }): number => b.seq - 
 
 /** In order. A conversation's turns are stages too, but no steps. */
 export function stepsOf(journal: Journal, stream: string): Stage[] {
-  const hasTurns = Boolean(journal.get('run', stream)?.turnCount);
-  return journal
-    .list('stage', { stream })
-    .filter((stage) => !hasTurns || !isTurnStage(stage))
-    .sort((a, b) => a.index - b.index);
+  const { stageCount = 0, turnCount = 0 } = journal.get('run', stream) ?? {};
+  const named = (from: string, below: string): Stage[] =>
+    journal.list('stage', { idRange: [stageId(stream, from), stageId(stream, below)] });
+  // There may be thousands of turns. By name they lie together, and seldom with a step among them.
+  const apart = turnCount > 0 && [...named('', turnStage(0)), ...named('Turn :', '\u{10ffff}')];
+  const stages =
+    apart && apart.length === stageCount - turnCount ? apart : journal.list('stage', { stream });
+  return stages.filter((stage) => !apart || !isTurnStage(stage)).sort((a, b) => a.index - b.index);
 }
 
 export function readProgress(journal: Journal, stream: string): Progress {
