@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import { expect, test } from 'vitest';
 import { createProgram } from '@/lib/cli/program';
@@ -32,10 +33,28 @@ test('every command and flag is described in one voice', () => {
 test('the help leads with the few commands that a newcomer needs', () => {
   const [, , start = '', daily = ''] = program.helpInformation().split('\n\n');
   const names = (list: string) => [...list.matchAll(/^ {2}(\w+)/gm)].map(([, name]) => name);
-  expect(names(start)).toEqual(expect.arrayContaining(['connect', 'run', 'serve']));
+  expect(names(start)).toEqual(expect.arrayContaining(['join', 'connect', 'run', 'serve']));
   expect(names(start).length).toBeLessThan(7);
   expect(names(daily)).toEqual(['status', 'inbox', 'logs', 'open']);
   expect(names(program.helpInformation()).sort()).toEqual(
     program.commands.map((one) => one.name()).sort(),
   );
+});
+
+test('every released command and flag is still there', () => {
+  const lines = readFileSync('test/cli/fixtures/released-commands.txt', 'utf8').trim().split('\n');
+  const missing = lines.flatMap((line) => {
+    let command: Command | undefined = program;
+    return line
+      .split(' ')
+      .slice(1)
+      .filter((word) => {
+        if (word.startsWith('-'))
+          return !command?.options.some(({ short, long }) => word === short || word === long);
+        command = command?.commands.find((one) => one.name() === word);
+        return !command;
+      })
+      .map((word) => `${word} of ${line}`);
+  });
+  expect([lines.length > 100, missing]).toEqual([true, []]);
 });

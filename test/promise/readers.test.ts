@@ -64,7 +64,7 @@ test("figures, briefs, handoffs and the terminal tell a guard's yes from a revie
   );
   expect(shown).toMatch(/guard force-push +git push -f +.*: Only this once/);
   expect(shown).toMatch(/\(an agent\) +no +Mind the changelog/);
-  expect(status).toMatch(/guard publish .* npm publish +answer it/);
+  expect(status).toMatch(/guard publish: npm publish\n +Next: answer it/);
   expect(markdown).toMatch(/### Guarded calls and questions[^]*\| force-push \| git push -f \|/);
   expect(markdown).not.toContain('### Approvals');
   expect([brief, handoff, markdown].join()).not.toContain('diary');

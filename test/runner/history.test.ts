@@ -53,7 +53,7 @@ test('runs are listed newest first, filtered and limited', async () => {
   expect(await ids(box)).toEqual([newest, middle, old]);
   expect(await ids(box, '--status', 'completed', '--agent', 'old')).toEqual([middle]);
   expect(await box.exits(0, 'runs', 'list', '--limit', '1')).toMatch(
-    /other +✔ completed +0\/3 +just now +wipe\n/,
+    /other +✔ completed +0\/3 +\S.* +just now +wipe\n/,
   );
   expect(await box.exits(2, 'runs', 'list', '--status', 'done')).toContain('running, paused');
   expect(await box.exits(0, 'runs', 'show', old, '--stages', 'false')).not.toContain('three');

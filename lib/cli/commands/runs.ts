@@ -11,10 +11,12 @@ import { summarizeRun, type RunSummary } from '@/lib/local/work/runs/describe-ru
 import { catchUp } from '@/lib/local/work/runs/find-run';
 import { runStatusWords, shownStatus, statusCell } from '../runs/status';
 import { takesText } from '../sessions/text';
-import { action, colours, positiveInteger, table, type Context } from '../terminal';
+import { action, colours, positiveInteger, screenWidth, table, type Context } from '../terminal';
 import { registerRunExport } from './export';
 
 const STATUSES: RunStatus[] = ['running', 'paused', 'completed', 'failed', 'aborted'];
+/** A narrower terminal gets fewer columns, so that each run keeps to one line. */
+const ROOMY = 120;
 const RUN = 'an id, a unique prefix, or "last"';
 
 function lazily(name: 'show' | 'remove' | 'abort' | 'finish'): ReturnType<typeof action> {
@@ -36,19 +38,27 @@ function progressWords({ turnCount, stageCount, stagesDone }: RunSummary): strin
   return parts.filter(Boolean).join(', ');
 }
 
+/** `paused (needs approval)` as `needs approval`. */
+const briefly = (status: string): string => /\((.*)\)/.exec(status)?.[1] ?? status;
+
 function runTable(runs: (RunSummary & Pick<Run, 'account'> & { activity?: Activity })[]): string {
   const paint = colours();
+  const isNarrow = screenWidth() < ROOMY;
   const rows = runs.map((run) => [
     shortId(run.id),
     run.agent,
-    statusCell(shownStatus(run), paint, runStatusWords(run)),
+    statusCell(
+      shownStatus(run),
+      paint,
+      isNarrow ? briefly(runStatusWords(run)) : runStatusWords(run),
+    ),
     progressWords(run),
     oneLine(personOf(run), 24),
     oneLine(run.branch ?? '', 24),
     formatAgo(run.startedAt),
     oneLine(run.title, 80),
   ]);
-  return table(rows, [
+  const headings = [
     'ID',
     'PROFILE/AGENT',
     'STATUS',
@@ -57,7 +67,11 @@ function runTable(runs: (RunSummary & Pick<Run, 'account'> & { activity?: Activi
     'BRANCH',
     'STARTED',
     'TASK',
-  ]);
+  ];
+  const leftOut = isNarrow ? ['PROFILE/AGENT', 'STAGES'] : [];
+  const fit = <T>(row: T[]): T[] =>
+    row.filter((_, index) => !leftOut.includes(headings[index] ?? ''));
+  return table(rows.map(fit), fit(headings));
 }
 
 async function list(

@@ -40,7 +40,7 @@ export function formatWaiting(items: readonly Waiting[]): string {
     .flatMap(({ about, next }, index) => [
       headings[index],
       about && `  ${paint.dim(`│ ${oneLine(about)}`)}`,
-      next && `  Next: ${oneLine(next)}`,
+      `  Next: ${oneLine(next)}`,
     ])
     .filter(Boolean)
     .join('\n');

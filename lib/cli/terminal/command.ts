@@ -9,7 +9,8 @@ declare module 'commander' {
 
 /** The program lists its commands by name alone, which leaves their descriptions room. */
 export function subcommandTerm(command: Command): string {
-  return command.parent?.parent ? new Help().subcommandTerm(command) : command.name();
+  const isOfProgram = command.parent && !command.parent.parent;
+  return isOfProgram ? command.name() : new Help().subcommandTerm(command);
 }
 
 export class WaypostCommand extends Command {

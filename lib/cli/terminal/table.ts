@@ -21,7 +21,10 @@ function fit(text: string, width: number): string {
   return fitted;
 }
 
-/** Aligned columns. Cells lose control characters; on a terminal the widest column is cut to fit. */
+export const screenWidth = (): number =>
+  (process.stdout.isTTY && process.stdout.columns) || Infinity;
+
+/** Aligned columns. Cells lose control characters; on a terminal the widest columns are cut to fit. */
 export function table(rows: Cell[][], headings?: string[]): string {
   const { dim } = colours();
   const all = [...(headings ? [headings.map((text) => ({ text, colour: dim }))] : []), ...rows].map(
@@ -39,9 +42,14 @@ export function table(rows: Cell[][], headings?: string[]): string {
     );
   }
   const total = widths.reduce((sum, width) => sum + width + GAP, -GAP);
-  const excess = total - ((process.stdout.isTTY && process.stdout.columns) || Infinity);
-  const widest = Math.max(...widths);
-  if (excess > 0) widths[widths.indexOf(widest)] = Math.max(NARROWEST, widest - excess);
+  // A column in colour holds statuses or labels, which mean nothing by halves.
+  const isKept = widths.map((_, column) => rows.every((row) => typeof row[column] === 'object'));
+  for (let excess = total - screenWidth(); excess > 0; excess -= 1) {
+    const room = widths.map((width, column) => (isKept[column] ? 0 : width));
+    const widest = Math.max(...room);
+    if (widest <= NARROWEST) break;
+    widths[room.indexOf(widest)] = widest - 1;
+  }
 
   const line = (row: (typeof all)[number]): string =>
     row

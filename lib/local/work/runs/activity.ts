@@ -69,14 +69,16 @@ export type RunningRun = Pick<Run, 'id' | 'kind' | 'agent' | 'title' | 'startedA
   stage?: string;
 };
 
-/** This workspace's pipelines that are under way, and its sessions that have not gone idle. */
+/** A session that only holds saves and notes has no step, and nothing runs in it. */
+const isAtWork = ({ stageCount, updatedAt }: Run): boolean =>
+  stageCount > 0 && Date.now() - Date.parse(updatedAt) < IDLE_AFTER_MS;
+
+/** This workspace's pipelines that are under way, and its sessions that are at work. */
 export function runningHere({ journal, id: owner }: Workspace): RunningRun[] {
   const where = { status: 'running', owner, source: null, conversation: null };
   return journal
     .list('run', { where, order: 'newest' })
-    .filter(
-      (run) => run.kind === 'pipeline' || Date.now() - Date.parse(run.updatedAt) < IDLE_AFTER_MS,
-    )
+    .filter((run) => run.kind === 'pipeline' || isAtWork(run))
     .map(({ id, kind, agent, title, name = '', startedAt, currentStage }) => ({
       ...{ id, kind, agent, startedAt },
       title: title || name,

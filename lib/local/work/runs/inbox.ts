@@ -15,12 +15,12 @@ import { knownSecrets } from '../../system/secrets';
 import { openConversations } from './activity';
 import { noticeDeadRunners } from './dead-runners';
 import { catchUp } from './find-run';
-import { commandToAnswer } from './open-asks';
+import { commandToAnswer, ON_THE_DASHBOARD } from './open-asks';
 
 const ASK_MS = 3000;
 
 /** What `inbox --json` promises of each item. `next` is a command, an address, or where to go. */
-export type Waiting = Omit<InboxEntry, 'page'> & { url?: string; next?: string };
+export type Waiting = Omit<InboxEntry, 'page'> & { url?: string; next: string };
 
 export interface Inbox {
   source: 'server' | 'machine';
@@ -56,8 +56,10 @@ function commandFor(
 function withNextStep(workspace: Workspace, entry: InboxEntry): Waiting {
   const { page, ...rest } = entry;
   const url = workspace.link && pageUrl(workspace.link, page);
-  const look = entry.runId && `waypost runs show ${shortId(entry.runId)}`;
-  return { ...rest, url, next: commandFor(workspace, entry) ?? url ?? look };
+  // With no link, what is left is an agent's own prompt, or a decision of a server that was unlinked.
+  const elsewhere =
+    entry.kind === 'asking' ? `waypost logs ${shortId(entry.id)}` : ON_THE_DASHBOARD;
+  return { ...rest, url, next: commandFor(workspace, entry) ?? url ?? elsewhere };
 }
 
 async function waitingRuns(workspace: Workspace): Promise<Waiter[]> {

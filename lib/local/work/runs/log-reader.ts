@@ -6,6 +6,7 @@ import type { Workspace } from '../../store/workspace/workspace';
 import { clientOf } from '../../sync/refresh';
 import { knownSecrets } from '../../system/secrets';
 import { withLocalWords } from '../sessions/turn-words';
+import { homeOf } from './home';
 
 type Said =
   | { type: 'started'; summary?: string }
@@ -98,8 +99,10 @@ export class LogReader {
   private isHere(run: Run, { logChars, status }: Attempt): boolean {
     const { link, id } = this.workspace;
     if (!link || run.kind === 'session') return true;
-    const wasTakenOver = run.epoch > 1;
-    return run.owner === id && (!wasTakenOver || logChars > 0 || status === 'running');
+    if (run.owner !== id) return false;
+    if (logChars > 0 || status === 'running' || run.source) return true;
+    // It was silent, unless it is from before a take-over, or the run was removed here and fetched again.
+    return run.epoch === 1 && homeOf(this.workspace, run.id) !== undefined;
   }
 
   private async *pages(run: Run, attempt: Attempt, progress: Progress): AsyncGenerator<string> {

@@ -16,9 +16,11 @@ export interface OpenAsk extends Pick<Approval, 'id' | 'kind' | 'guards' | 'at'>
   next: string;
 }
 
+export const ON_THE_DASHBOARD = "answer it on the project's dashboard";
+
 export function wayToAnswer({ link }: Workspace, run: Run, ask: Approval): string {
   if (link) return `answer it at ${pageUrl(link, `approvals/${ask.id}`)}`;
-  if (!terminalMayApprove(run, ask)) return "answer it on the project's dashboard";
+  if (!terminalMayApprove(run, ask)) return ON_THE_DASHBOARD;
   return commandToAnswer(run, ask);
 }
 
