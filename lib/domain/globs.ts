@@ -31,7 +31,8 @@ function fits(
     else if (star < 0) return false;
     else [p, i] = [star + 1, (from += 1)];
   }
-  return pattern.slice(p).every((part) => part === wildcard);
+  while (pattern[p] === wildcard) p += 1;
+  return p === pattern.length;
 }
 
 /** Only `*` is special here, and stands for any text. */
@@ -48,8 +49,11 @@ function fitsLetter(part: string, letter: string): boolean {
 
 /** Whether a glob names a path, or a folder that it is in. */
 export function globNames(glob: string, path: string): boolean {
-  const fitsName = (part: string, name: string): boolean =>
-    fits(part.match(/\[[^\][]+\]|./gsu) ?? [], [...name], '*', fitsLetter);
+  const letters = new Map<string, string[]>();
+  const fitsName = (part: string, name: string): boolean => {
+    if (!letters.has(part)) letters.set(part, part.match(/\[[^\][]+\]|./gsu) ?? []);
+    return fits(letters.get(part) ?? [], [...name], '*', fitsLetter);
+  };
   return withoutBraces(glob).some((each) => {
     const parts = each.split('/').filter((part) => part !== '' && part !== '.');
     // A folder's name stands for all that is in it.

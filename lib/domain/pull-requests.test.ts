@@ -47,7 +47,8 @@ test('one that was opened elsewhere is linked if output is kept, or if that is u
 });
 
 test("a tool's answer counts only if the tool opens pull requests", () => {
-  const answer = [{ text: JSON.stringify({ body: `After ${pull(1)}`, html_url: pull(2) }) }];
+  const text = JSON.stringify({ body: `After ${pull(1)}`, html_url: pull(2) });
+  const answer = JSON.stringify([{ text }]);
   expect(sightingOfTool('mcp__github__create_pull_request', answer)?.urls).toEqual([pull(2)]);
   expect(sightingOfTool('mcp__github__list_pull_requests', answer)).toBeUndefined();
 });

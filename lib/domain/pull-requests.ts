@@ -112,9 +112,9 @@ export function sightingIn(output: string | undefined, command = ''): Sighting |
 }
 
 /** The answer of a tool such as an MCP server's `create_pull_request`. */
-export function sightingOfTool(tool: string, answer: unknown): Sighting | undefined {
+export function sightingOfTool(tool: string, json = ''): Sighting | undefined {
   if (!OPENING_TOOL.test(tool)) return undefined;
-  const text = JSON.stringify(answer ?? '').replace(/\\+[nrt]/g, ' ');
+  const text = json.replace(/(?<!\\)\\+[nrt]/g, ' ');
   const own = text.search(/(?:html|web)_url/);
   const [first] = [...pullRequestsIn(text.slice(Math.max(0, own))), ...pullRequestsIn(text)];
   return first && { urls: [first.url], opens: true };

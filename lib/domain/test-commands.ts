@@ -7,7 +7,7 @@ const WRAPPERS =
   /^(?:\w+=\S*|time|env|nice|sudo|timeout +\S+|npx(?: +-\S+)*|bunx|(?:uv|poetry|pipenv|pdm|hatch) +run|(?:bundle|pnpm|npm|yarn) +exec(?: +--)?|python[\d.]* +-m) +/;
 
 const RUNNERS = [
-  /^(npm|pnpm|yarn|bun)( +(-\S+|(--filter|--prefix|-[CFw]|workspace) +\S+))* +(run +)?(t|test|tests|e2e|vitest|jest)(:\S+)?( |$)/,
+  /^(npm|pnpm|yarn|bun)( +(-\S+|(--filter|--prefix|-[CFw]|workspace) +[^\s-]\S*))* +(run +)?(t|test|tests|e2e|vitest|jest)(:\S+)?( |$)/,
   /^(vitest|jest|mocha|ava|pytest|unittest|tox|nox|rspec|phpunit|pest|ctest|bats|gotestsum)( |$)/,
   /^(go|cargo|dotnet|swift|deno|mix|flutter|dart|zig|bazel|playwright|rails|composer|stack|cabal|sbt) +test( |$)/,
   /^(make|just|task|rake|mvnw?|gradlew?)( +\S+)* +(\S*:)?tests?( |$)/,
@@ -40,10 +40,10 @@ export function testRunOf(commandLine: string): TestRun | undefined {
 /** What the usual runners' summaries say. Undefined if the output has none. */
 export function testsPassed(output: string): boolean | undefined {
   const failure =
-    /\b[1-9]\d* (failed|failing|fail|failures?|errors?)\b|^\W*(FAIL|FAILED|not ok)\b|^\W*fail [1-9]/m;
+    /\b[1-9]\d* (failed|failing|fail|failures?|errors?)\b|^\W{0,80}(FAIL|FAILED|not ok)\b|^\W{0,80}fail [1-9]/m;
   if (failure.test(output)) return false;
   return (
-    /\b[1-9]\d* (passed|passing|pass)\b|^\W*(PASS|OK|ok)\b|^\W*fail 0|\b0 failures\b/m.test(
+    /\b[1-9]\d* (passed|passing|pass)\b|^\W{0,80}(PASS|OK|ok)\b|^\W{0,80}fail 0|\b0 failures\b/m.test(
       output,
     ) || undefined
   );

@@ -1,5 +1,5 @@
 import type { Guard } from '../model';
-import { commandFits, namesProgram, pathFits, toolFits } from './patterns';
+import { commandFits, namesIn, pathFits, toolFits } from './patterns';
 import { readLine } from './shell';
 import { goesRound, namesOwnFile, USUAL_HOME, WAYS_ROUND } from './ways-round';
 
@@ -17,13 +17,13 @@ export function guardsMet(guards: readonly Guard[], call: GuardedCall, home?: st
   if (guards.length === 0) return [];
   const { tools = [], paths = [], command = '' } = call;
   const reading = readLine(command, { WAYPOST_HOME: USUAL_HOME });
+  const [inLine, inUnread] = [namesIn([command.replaceAll('_', ' ')]), namesIn(reading.unread)];
   const meets = (guard: Guard): boolean | undefined =>
     guard.tool?.some((pattern) => tools.some((tool) => toolFits(pattern, tool))) ||
     guard.path?.some((pattern) => paths.some((path) => pathFits(pattern, path))) ||
     guard.command?.some(
       (pattern) =>
-        reading.commands.some((each) => commandFits(pattern, each, command)) ||
-        reading.unread.some((line) => namesProgram(pattern, line)),
+        reading.commands.some((each) => commandFits(pattern, each, inLine)) || inUnread(pattern),
     );
   const isWayRound = goesRound(reading, home) || paths.some((path) => namesOwnFile(path, home));
   const met = [...guards.filter(meets), ...(isWayRound ? [WAYS_ROUND] : [])];

@@ -25,7 +25,7 @@ const programIn = ([first = '']: string[]): string =>
 export function commandFits(
   pattern: string,
   { program, args, input }: Invocation,
-  line: string,
+  inLine: Names,
 ): boolean {
   // Most patterns are for another program, and need no closer look.
   const plain = /^[\w.-]+(?= |$)/.exec(pattern)?.[0].toLowerCase();
@@ -35,7 +35,7 @@ export function commandFits(
   // One word says too little of an unknown program: `$PIP install` is no `helm install`, as `$HELM install` is.
   const isProgram =
     program === undefined
-      ? wanted.length > 1 || (wanted.length > 0 && namesProgram(pattern, line.replaceAll('_', ' ')))
+      ? wanted.length > 1 || (wanted.length > 0 && inLine(pattern))
       : fitsStars(programIn(words), program);
   if (!isProgram) return false;
   const given = [...args, ...args.flatMap(partsOf), ...input].map(folded);
@@ -47,12 +47,24 @@ export function commandFits(
   });
 }
 
-/** For a line that could not be read: whether the pattern's program stands anywhere in it. */
-export function namesProgram(pattern: string, line: string): boolean {
-  const program = programIn(wordsOfPattern(pattern));
-  const lower = line.toLowerCase();
-  const words = `${lower} ${lower.replace(/['"\\]/g, '')}`.split(/[^\p{L}\p{N}_.+-]+/u);
-  return words.some((word) => word !== '' && fitsStars(program, word.replace(/\.exe$/, '')));
+/** Whether a pattern's program stands anywhere in some text. */
+type Names = (pattern: string) => boolean;
+
+/** For lines that could not be read. They may be long, and every pattern asks. */
+export function namesIn(lines: readonly string[]): Names {
+  let words: string[] | undefined;
+  const answers = new Map<string, boolean>();
+  return (pattern) => {
+    const program = programIn(wordsOfPattern(pattern));
+    if (!words) {
+      const lower = lines.join('\n').toLowerCase();
+      const all = `${lower} ${lower.replace(/['"\\]/g, '')}`.split(/[^\p{L}\p{N}_.+-]+/u);
+      words = [...new Set(all)].filter(Boolean).map((word) => word.replace(/\.exe$/, ''));
+    }
+    const answer = answers.get(program) ?? words.some((word) => fitsStars(program, word));
+    answers.set(program, answer);
+    return answer;
+  };
 }
 
 /** As in `.gitignore`, a pattern with no slash inside it holds in every folder. */

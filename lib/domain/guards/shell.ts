@@ -27,6 +27,17 @@ const MOST_DEPTH = 12;
 
 const plain = (text: string): string => text.replaceAll(UNKNOWN, '');
 
+/** The parser goes over what is in parentheses once for each pair around it. */
+function costOfParsing(line: string): number {
+  let [depth, cost] = [0, line.length];
+  for (const character of line) {
+    if (character === '(') depth += 1;
+    else if (character === ')') depth = Math.max(0, depth - 1);
+    cost += Math.min(depth, 256) / 4;
+  }
+  return cost;
+}
+
 class Reader implements Knowledge {
   readonly reading: Reading = { commands: [], written: [], unread: [] };
   readonly variables: Map<string, string[]>;
@@ -59,7 +70,7 @@ class Reader implements Knowledge {
   }
 
   read(line: string, input: string[] = []): void {
-    this.spend(line.length);
+    this.spend(costOfParsing(line));
     this.lines.push(line);
     this.visit(parse(line.replaceAll(UNKNOWN, '${_unknown}')), input);
     this.lines.pop();

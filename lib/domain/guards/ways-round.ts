@@ -1,6 +1,6 @@
 // While any guard exists, an agent's ways round it need a yes too, under one name of their own.
 import { CLIENTS } from '../clients';
-import { namesProgram } from './patterns';
+import { namesIn } from './patterns';
 import type { Invocation, Reading } from './shell';
 
 export const WAYS_ROUND = { name: 'waypost' };
@@ -103,7 +103,7 @@ const removesWaypost = ({ program = '', args }: Invocation): boolean =>
 export function goesRound(reading: Reading, home?: string): boolean {
   return (
     reading.commands.some((each) => usesVerb(each) || removesWaypost(each)) ||
-    reading.unread.some((line) => namesProgram('waypost*', line)) ||
+    namesIn(reading.unread)('waypost*') ||
     mayEditOwnFile(reading, home)
   );
 }

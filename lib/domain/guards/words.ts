@@ -61,7 +61,9 @@ export function valuesOfParts(
   let values = [''];
   for (const part of parts) {
     const ends = valuesOfPart(part, known, isQuoted);
-    values = [...new Set(values.flatMap((start) => ends.map((end) => start + end)))];
+    values = values.flatMap((start) => ends.map((end) => start + end));
+    // Comparing them after every part would take quadratic time, and one ending makes none alike.
+    if (ends.length > 1) values = [...new Set(values)];
     if (values.length > MOST_VALUES || values.some(({ length }) => length > LIMITS.textChars)) {
       known.giveUp();
       return [UNKNOWN];

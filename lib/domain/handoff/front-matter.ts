@@ -42,14 +42,13 @@ function readYaml(lines: Line[]): [string, string][] | undefined {
 
 /** For front matter that only looks like YAML, such as a value with `: ` in it. */
 function readKeyLines(lines: Line[]): [string, string][] {
-  const entries: [string, string][] = [];
+  const entries: [string, string[]][] = [];
   for (const { text } of lines) {
     const [, key, value = ''] = KEY_LINE.exec(text) ?? [];
-    const last = entries.at(-1);
-    if (key) entries.push([key, value.trim().replace(/^["'“‘](.*)["'”’]$/, '$1')]);
-    else if (last && !/^\s*#/.test(text)) last[1] = `${last[1]} ${text.trim()}`.trim();
+    if (key) entries.push([key, [value.trim().replace(/^["'“‘](.*)["'”’]$/, '$1')]]);
+    else if (!/^\s*#/.test(text)) entries.at(-1)?.[1].push(text.trim());
   }
-  return entries;
+  return entries.map(([key, parts]) => [key, parts.filter(Boolean).join(' ')]);
 }
 
 function toFields(entries: [string, string][]): Fields {

@@ -30,6 +30,7 @@ function readEntries(lines: readonly Line[]): Entry[] {
   const entries: Entry[] = [];
   let open: (Entry & { indent: number }) | undefined;
   let gap = false;
+  let endsInQuestion = false;
   const start = (text: string, marked: boolean, indent: number): void => {
     open = { text, marked, indent };
     entries.push(open);
@@ -47,7 +48,7 @@ function readEntries(lines: readonly Line[]): Entry[] {
     const heading = hashHeading(line);
     const bullet = BULLET.exec(text);
     const nested = open?.marked === true && indent > open.indent + 1;
-    const asked = open !== undefined && !open.marked && /[?？]$/.test(open.text.trimEnd());
+    const asked = open !== undefined && !open.marked && endsInQuestion;
     // A heading that only groups a list is no entry; one that is a question owns the text below.
     if (heading && /[?？]$|^(Q ?\d|\d+[.)])/i.test(heading.title)) start(heading.title, true, -2);
     else if (heading) open = undefined;
@@ -58,6 +59,7 @@ function readEntries(lines: readonly Line[]): Entry[] {
     else if (open && !gap && !asked) open.text += `\n${text}`;
     else start(text, false, indent);
     gap = false;
+    endsInQuestion = /[?？]$/.test(text.trimEnd());
   }
   return entries;
 }

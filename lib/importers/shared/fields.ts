@@ -1,12 +1,13 @@
 // Reading another tool's JSON and YAML, as its program wrote it or as a person left it.
 import { getNodeValue } from 'jsonc-parser';
-import { LineCounter, parseDocument } from 'yaml';
+import { LineCounter } from 'yaml';
 import { messageOf } from '@/lib/domain/errors';
 import { LIMITS } from '@/lib/domain/model/limits';
 import { cutAt } from '@/lib/domain/text';
 import { foldKey } from '@/lib/local/store/settings/parse';
 import { parseJsonTree } from '@/lib/local/system/json';
 import { readTextFile } from '@/lib/local/system/text';
+import { parseYamlDocument } from '@/lib/local/system/yaml';
 import { DamagedRecord } from './job';
 
 export type Plain = Record<string, unknown>;
@@ -116,7 +117,7 @@ function parseJson(text: string, file: string): unknown {
 
 function parseYaml(text: string, file: string): unknown {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
+  const document = parseYamlDocument(text, { lineCounter, merge: true, prettyErrors: false });
   const [error] = document.errors;
   if (error)
     throw new DamagedRecord(

@@ -10,11 +10,13 @@ import {
   type Node,
   type ParseError,
 } from 'jsonc-parser';
+import { tooDeepAt } from '../../system/json';
 
 const OPTIONS = { allowTrailingComma: true };
 
 /** What is wrong with the text as a settings file, if anything. */
 export function jsonProblem(text: string): string | undefined {
+  if (tooDeepAt(text) !== undefined) return 'it is nested too deeply';
   const errors: ParseError[] = [];
   const root = parseTree(text, errors, OPTIONS);
   const [error] = errors;

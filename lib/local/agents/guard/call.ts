@@ -6,7 +6,7 @@ import type { GuardedCall } from '@/lib/domain/guards/match';
 import { findGit } from '../../store/workspace/git';
 import { isInside } from '../../system/paths';
 import { followed } from '../hooks/call-place';
-import { fieldsOf, text, type Fields } from '../hooks/fields';
+import { fieldsOf, jsonOf, text, type Fields } from '../hooks/fields';
 import { readEvents, type HookEvent } from '../hooks/payload';
 
 export interface ComingCall {
@@ -15,6 +15,7 @@ export interface ComingCall {
   /** The name that people see comes first. */
   tools: [string, ...string[]];
   command?: string;
+  /** Absent beside a command, and if it is too deep to write. */
   input?: string;
   /** Absolute, as the client gave them. */
   files: string[];
@@ -30,7 +31,7 @@ function asToolEvent(fields: Fields): Fields | undefined {
     case 'beforeMCPExecution':
       return { ...same, mcp_context: { server_name: fields.mcp_server_name } };
     case 'preToolUse':
-      return /^(Shell$|MCP:)/.test(String(fields.tool_name)) ? undefined : fields;
+      return /^(Shell$|MCP:)/.test(text(fields.tool_name) ?? '') ? undefined : fields;
     default:
       return fields;
   }
@@ -43,7 +44,7 @@ export function readCall(installedFor: ClientName, payload: unknown): ComingCall
   if (!fields || !event?.use || event.moment !== 'tool_start') return undefined;
   const { tool, kind, files } = event.use;
   const input = fieldsOf(fields.tool_input);
-  const { server_name: server, tool_name: own = tool } = fieldsOf(fields.mcp_context);
+  const { server_name: server, tool_name: own } = fieldsOf(fields.mcp_context);
   // Claude Code's Monitor runs a line too.
   const isShell = !fields.mcp_context && (kind === 'shell' || tool === 'Monitor');
   const command = isShell ? text(input.command) : undefined;
@@ -51,9 +52,9 @@ export function readCall(installedFor: ClientName, payload: unknown): ComingCall
   const inFolder = text(input.workdir ?? input.dir_path ?? input.working_directory);
   return {
     events: [event, ...others],
-    tools: text(server) ? [`mcp__${server}__${own}`, tool] : [tool],
+    tools: text(server) ? [`mcp__${server}__${text(own) ?? tool}`, tool] : [tool],
     command,
-    input: command ? undefined : (patch ?? JSON.stringify(input, null, 2)),
+    input: command ? undefined : (patch ?? jsonOf(input, 2)),
     files: kind === 'edit' ? files : [],
     folder: resolve(text(fields.cwd) ?? event.cwd, (isShell && inFolder) || '.'),
   };

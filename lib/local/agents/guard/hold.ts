@@ -40,7 +40,9 @@ interface Holding {
 async function heldCall(workspace: Workspace, call: ComingCall): Promise<HeldCall> {
   const { tools, command, files, folder } = call;
   const input = showsContent(workspace, files) ? call.input : undefined;
-  if ((command ?? input ?? '').length > LIMITS.textChars / 2 || files.length > LIMITS.namedPaths) {
+  const isTooDeep = (command ?? call.input) === undefined;
+  const isTooLong = (command ?? input ?? '').length > LIMITS.textChars / 2;
+  if (isTooDeep || isTooLong || files.length > LIMITS.namedPaths) {
     const hint = 'Make it in smaller calls.';
     throw new WaypostError('too_large', 'The call is too large to show to a person whole.', hint);
   }

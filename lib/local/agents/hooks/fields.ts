@@ -22,5 +22,14 @@ export function fieldsOf(value: unknown): Fields {
   }
 }
 
+/** Nothing for a value that is nested too deeply to write. */
+export function jsonOf(value: unknown, indent?: number): string | undefined {
+  try {
+    return JSON.stringify(value, null, indent);
+  } catch {
+    return undefined;
+  }
+}
+
 /** An id or a name, short enough for any event. */
 export const name = (value: unknown): string | undefined => text(value)?.slice(0, 200);

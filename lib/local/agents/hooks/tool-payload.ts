@@ -4,7 +4,7 @@ import type { ClientName } from '@/lib/domain/clients';
 import type { Ask, ToolCall } from '@/lib/domain/model';
 import { sightingIn, sightingOfTool, type Sighting } from '@/lib/domain/pull-requests';
 import { kindOfTool, type CallEnd } from '@/lib/domain/tool-calls';
-import { fieldsOf, list, name, text, whole, type Fields } from './fields';
+import { fieldsOf, jsonOf, list, name, text, whole, type Fields } from './fields';
 
 /** More than is kept, since a secret that is cut in two can no longer be redacted. */
 export const RAW_CHARS = 16_000;
@@ -106,7 +106,10 @@ function resultOf(client: ClientName, kind: ToolCall['kind'], fields: Fields): T
     pullRequests:
       kind === 'shell'
         ? sightingIn(output?.slice(-RAW_CHARS), text(fieldsOf(fields.tool_input).command))
-        : sightingOfTool(String(fields.tool_name), fields.tool_response ?? fields.tool_output),
+        : sightingOfTool(
+            String(fields.tool_name),
+            jsonOf(fields.tool_response ?? fields.tool_output),
+          ),
     durationMs: durationMs && Math.max(0, durationMs),
     output: kind === 'shell' || outcome.isOk === false ? output?.slice(-RAW_CHARS) : undefined,
   };
@@ -127,7 +130,7 @@ export function readToolUse(
   const detail = kind === 'shell' ? input.command : (input.pattern ?? input.url ?? input.query);
   return {
     id,
-    key: hashOf(JSON.stringify(input)),
+    key: hashOf(jsonOf(input) ?? ''),
     tool,
     kind,
     detail: text(detail)?.slice(0, RAW_CHARS),

@@ -41,7 +41,7 @@ export function codexResults(transcript: string, ids: string[]): Map<string, Too
       exitCode,
       output: text(printed ?? rest)?.slice(-RAW_CHARS),
     };
-    results.set(String(id ?? callId), result);
+    results.set(text(id ?? callId) ?? '', result);
   }
   return results;
 }
@@ -93,7 +93,7 @@ export function endingIn(
     const fields = fieldsOf(line);
     const ending = ENDINGS[client]?.(fields);
     if (ending === undefined) continue;
-    const at = Date.parse(String(fields.timestamp));
+    const at = Date.parse(text(fields.timestamp) ?? '');
     return ending && at > Date.parse(since)
       ? { ...ending, at: new Date(at).toISOString() }
       : undefined;

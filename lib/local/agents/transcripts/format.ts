@@ -37,8 +37,11 @@ export interface TranscriptFormat<Line = never> {
   subagents(path: string, notes: Notes): SubagentFile[];
 }
 
+/** No answer has this many, and their sum must still be a safe integer. */
+const MOST_TOKENS = 1e12;
+
 export const isCount = (value: unknown): value is number =>
-  Number.isSafeInteger(value) && Number(value) >= 0;
+  Number.isInteger(value) && Number(value) >= 0 && Number(value) < MOST_TOKENS;
 
 export const countOf = (value: unknown): number => (isCount(value) ? value : 0);
 

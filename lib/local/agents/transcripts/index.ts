@@ -48,7 +48,7 @@ const markAt = (fd: number, offset: number): string =>
 function countOnce({ recent }: FileCursor, answer: Answer, since = 0): Figures | undefined {
   let seen = recent.find(({ id }) => id === answer.id);
   if (!seen) {
-    const at = Date.parse(String(answer.timestamp)) || null;
+    const at = (typeof answer.timestamp === 'string' && Date.parse(answer.timestamp)) || null;
     const oldest = recent.length < RECENT ? 0 : Math.min(...recent.map((one) => one.at ?? 0));
     if (at !== null && at < Math.max(since, oldest)) return undefined;
     seen = { id: answer.id, at, counted: [] };

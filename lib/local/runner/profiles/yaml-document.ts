@@ -1,6 +1,7 @@
 // Reads YAML that a person wrote, and blames the right line when it is wrong.
-import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, visit } from 'yaml';
 import { messageOf, WaypostError } from '@/lib/domain/errors';
+import { parseYamlDocument } from '../../system/yaml';
 
 export type Path = readonly (string | number)[];
 
@@ -22,7 +23,7 @@ export interface YamlDocument {
 export function readYaml(text: string, file: string): YamlDocument {
   const lineCounter = new LineCounter();
   const options = { lineCounter, schema: 'failsafe', merge: true, prettyErrors: false };
-  const document = parseDocument(text, options);
+  const document = parseYamlDocument(text, options);
   const at = (offset: number): string => `${file}:${Math.max(1, lineCounter.linePos(offset).line)}`;
 
   const [error] = [...document.errors, ...document.warnings];

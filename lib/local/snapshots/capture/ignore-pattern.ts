@@ -29,6 +29,8 @@ const CLASSES = new Map(
 const STAR = '*';
 const GLOBSTAR = '**';
 const SLASH = '/';
+/** No path is longer, and no engine takes an expression of any length. */
+const LONGEST_PATH = 4096;
 
 /** Git folds only ASCII, and a byte string's other characters are no letters. */
 export function foldCase(bytes: string): string {
@@ -49,31 +51,34 @@ function bracket(
   const negated = glob[at] === '!' || glob[at] === '^';
   if (negated) at++;
   const next = (): string | undefined => (glob[at] === '\\' ? glob[(at += 2) - 1] : glob[at++]);
-  let members = '';
+  const members = new Set<string>();
   let previous: string | undefined;
+  let close = start;
   do {
-    const named = /^\[:([^\]]*):\]/.exec(glob.slice(at));
-    if (named) {
-      const range = CLASSES.get(named[1] ?? '');
+    if (close < at + 1) close = glob.indexOf(']', at + 1);
+    if (close === -1) return undefined;
+    if (glob.startsWith('[:', at) && close > at + 2 && glob[close - 1] === ':') {
+      const name = glob.slice(at + 2, close - 1);
+      const range = CLASSES.get(name);
       if (!range) return undefined;
-      members += ignoreCase && named[1] === 'upper' ? 'a-z' : range;
-      at += named[0].length;
+      members.add(ignoreCase && name === 'upper' ? 'a-z' : range);
+      at = close + 1;
       previous = undefined;
     } else if (glob[at] === '-' && previous !== undefined && (glob[at + 1] ?? ']') !== ']') {
       at++;
       const last = next();
       if (last === undefined) return undefined;
-      if (last >= previous) members += `${literal(previous)}-${literal(last)}`;
+      if (last >= previous) members.add(`${literal(previous)}-${literal(last)}`);
       const [low, high] = [previous > 'A' ? previous : 'A', last < 'Z' ? last : 'Z'];
-      if (ignoreCase && low <= high) members += foldCase(`${low}-${high}`);
+      if (ignoreCase && low <= high) members.add(foldCase(`${low}-${high}`));
       previous = undefined;
     } else {
       previous = next();
       if (previous === undefined) return undefined;
-      members += literal(previous);
+      members.add(literal(previous));
     }
   } while (glob[at] !== ']');
-  return { source: `(?!/)[${negated ? '^' : ''}${members}]`, end: at + 1 };
+  return { source: `(?!/)[${negated ? '^' : ''}${[...members].join('')}]`, end: at + 1 };
 }
 
 /** Stars, slashes, and an expression for each other byte. A malformed glob matches nothing. */
@@ -101,24 +106,38 @@ function tokenize(glob: string, ignoreCase: boolean): string[] | undefined {
   return tokens;
 }
 
-function compile(tokens: string[]): RegExp {
+function compile(tokens: string[]): RegExp | undefined {
   const segments: string[][] = [[]];
   for (const token of tokens) {
     if (token === SLASH) segments.push([]);
     else segments.at(-1)?.push(token);
   }
   let groups = 0;
-  const sources = segments.map((segment, index) => {
-    const last = index === segments.length - 1;
-    if (segment.length === 1 && segment[0] === GLOBSTAR) return last ? '.*' : '(?:[^/]+/)*';
-    const [head, ...parts] = segment.join('').split(/\*+/);
+  // The first place where a middle part fits is as good as any. Committing to it keeps
+  // `*a*a*a*a*b` from taking exponential time, and the same with folders.
+  const join = ([head, ...parts]: string[], skip: string): string => {
     const tail = parts.pop();
-    // The first place where a middle part fits is as good as any. Committing to it keeps
-    // `*a*a*a*a*b` from taking exponential time.
-    const middle = parts.map((part) => `(?=([^/]*?${part}))(?:\\${++groups})`).join('');
-    return `${head}${middle}${tail === undefined ? '' : `[^/]*${tail}`}${last ? '' : '/'}`;
-  });
-  return new RegExp(`^${sources.join('')}$`, 's');
+    const middle = parts
+      .filter(Boolean)
+      .map((part) => `(?=(?<g${++groups}>${skip}*?${part}))\\k<g${groups}>`);
+    return `${head}${middle.join('')}${tail === undefined ? '' : `${skip}*${tail}`}`;
+  };
+  // What stands between one `**/` and the next.
+  const stretches = [''];
+  let shortest = 0;
+  for (const [index, segment] of segments.entries()) {
+    const last = index === segments.length - 1;
+    const isGlobstar = segment.length === 1 && segment[0] === GLOBSTAR;
+    if (isGlobstar && !last) {
+      stretches.push('');
+      continue;
+    }
+    shortest += 1 + segment.filter((token) => !token.startsWith(STAR)).length;
+    if (shortest > LONGEST_PATH) return undefined;
+    const source = isGlobstar ? '.*' : join(segment.join('').split(/\*+/), '[^/]');
+    stretches.push(`${stretches.pop()}${source}${last ? '' : '/'}`);
+  }
+  return new RegExp(`^${join(stretches, '(?:[^/]+/)')}$`, 's');
 }
 
 /** Trailing spaces go, but not one that follows a backslash. */
@@ -142,13 +161,14 @@ export function parseIgnoreFile(content: Buffer, ignoreCase: boolean): IgnorePat
     .split('\n');
   return lines.flatMap((line) => {
     if (line.startsWith('#')) return [];
-    let glob = trimSpaces(line.replace(/\r$/, ''));
+    let glob = trimSpaces(line.replace(/\0.*|\r$/s, ''));
     const negated = glob.startsWith('!');
     if (negated) glob = glob.slice(1);
     const foldersOnly = glob.endsWith('/');
     if (foldersOnly) glob = glob.slice(0, -1);
     const anchored = glob.includes('/');
     const tokens = tokenize(glob.replace(/^\//, ''), ignoreCase);
-    return tokens?.length ? [{ expression: compile(tokens), negated, foldersOnly, anchored }] : [];
+    const expression = tokens?.length && compile(tokens);
+    return expression ? [{ expression, negated, foldersOnly, anchored }] : [];
   });
 }

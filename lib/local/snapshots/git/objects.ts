@@ -168,8 +168,8 @@ export class Objects {
     if (!this.has(id)) this.refresh();
     const found = this.locate(id);
     if (!found) return this.fallback?.entry(id);
-    const offset = found.pack.offsetAt(found.position);
     try {
+      const offset = found.pack.offsetAt(found.position);
       const header = parseEntryHeader(found.pack.read(offset, ENTRY_HEADER_BYTES));
       const { type, size, length } = header;
       return type && { ...found, type, size, start: offset + length };
@@ -278,5 +278,6 @@ function inflateEntry(entry: Entry): { type: ObjectType; content: Buffer } {
   // Deflate barely grows its input. The bound spares a small read from sorting the pack's offsets.
   const length = size < 64 * 1024 ? 2 * size + 128 : pack.endAt(position) - start;
   const chunkSize = Math.min(size + 64, 2 * LARGE_BYTES);
-  return { type, content: inflateSync(pack.read(start, length), { chunkSize }) };
+  const limits = { chunkSize, maxOutputLength: Math.max(1, size) };
+  return { type, content: inflateSync(pack.read(start, length), limits) };
 }

@@ -31,13 +31,25 @@ export function* readChunks(fd: number, start: number, end: number): Generator<B
 const handles = new Map<Pack, number>();
 const MAX_HANDLES = 12;
 
+/** A right checksum says only that the index is as its writer left it, and that may be another tool. */
+function holdsItsTables(index: Buffer): boolean {
+  if (index.length < IDS_AT) return false;
+  let count = 0;
+  for (let at = FANOUT_AT; at < IDS_AT; at += 4) {
+    if (index.readUInt32BE(at) < count) return false;
+    count = index.readUInt32BE(at);
+  }
+  return index.length >= IDS_AT + count * (ID_BYTES + 8) + 2 * ID_BYTES;
+}
+
 /** Nothing comes back when it is damaged. */
 function readIndex(path: string): Buffer | undefined {
   const index = readFileSync(`${path}.idx`);
   const checksum = createHash('sha1').update(index.subarray(0, -ID_BYTES)).digest();
   const valid =
     index.subarray(0, FANOUT_AT).equals(INDEX_SIGNATURE) &&
-    checksum.equals(index.subarray(-ID_BYTES));
+    checksum.equals(index.subarray(-ID_BYTES)) &&
+    holdsItsTables(index);
   return valid ? index : undefined;
 }
 

@@ -2,7 +2,7 @@
 import type { Version } from '@/lib/domain/diff/changes';
 import { byteString, decodeName } from './names';
 import type { Objects } from './objects';
-import { ID_BYTES } from './pack-format';
+import { damagedObject, ID_BYTES } from './pack-format';
 
 export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
 
@@ -67,8 +67,10 @@ export async function readTree(
   for (let at = 0; at < tree.length;) {
     const space = tree.indexOf(0x20, at);
     const end = tree.indexOf(0, space);
-    if (space === -1 || end === -1) break;
-    const mode = parseInt(tree.toString('latin1', at, space), 8);
+    const octal = tree.toString('latin1', at, space);
+    if (end === -1 || end + ID_BYTES >= tree.length || !/^[0-7]+$/.test(octal))
+      throw damagedObject(id);
+    const mode = parseInt(octal, 8);
     at = end + 1 + ID_BYTES;
     const name = decodeName(tree.subarray(space + 1, end));
     if (mode === SUBMODULE) onSubmodule?.(name);

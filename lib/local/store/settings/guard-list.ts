@@ -5,7 +5,7 @@ import { messageOf } from '@/lib/domain/errors';
 import { faultOfGuard } from '@/lib/domain/guards/check';
 import type { Guard } from '@/lib/domain/model';
 import { LIMITS } from '@/lib/domain/model/limits';
-import { lineOf, parseJsonTree } from '../../system/json';
+import { lineOf, parseJsonTree, tooDeepAt } from '../../system/json';
 
 export interface GuardList {
   /** Those that are well formed, also in a file that is not. */
@@ -23,7 +23,7 @@ export function readGuardList(text: string, file: string): GuardList {
   try {
     tree = parseJsonTree(text, file);
   } catch (error) {
-    [tree, list.problem] = [parseTree(text), messageOf(error)];
+    [tree, list.problem] = [parseTree(text.slice(0, tooDeepAt(text))), messageOf(error)];
   }
   if (tree && tree.type !== 'object') refuse(tree, 'the file must be an object, in { }.');
   for (const { children: [key, value] = [] } of tree?.children ?? []) {
