@@ -49,6 +49,8 @@ export const ROUTES: Table = {
     `GET ${API}/runs/[run]/artifacts/[artifact]`,
     `GET ${API}/runs/[run]/attempts/[attempt]/log`,
     `GET ${API}/search`,
+    `GET ${API}/streams`,
+    `GET ${API}/streams/present`,
     `GET ${API}/tasks`,
     `GET ${API}/tasks/[task]`,
     `GET ${API}/[...unknown]`,

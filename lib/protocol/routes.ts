@@ -127,6 +127,19 @@ export const ROUTES: Route[] = [
     sync.changesQuerySchema,
   ),
   read(
+    'getPresentStreams',
+    '/streams/present',
+    'The unfinished and the recent streams, and the cursor to follow them from',
+    sync.presentResponseSchema,
+  ),
+  read(
+    'findStreams',
+    '/streams',
+    'The streams that a reference could mean, and those that go with them',
+    sync.streamsResponseSchema,
+    sync.streamsQuerySchema,
+  ),
+  read(
     'getChangeSummary',
     '/changes/summary',
     'Which streams have changed after a cursor',

@@ -59,6 +59,15 @@ export const storedEventSchema = envelopeSchema.extend({
 });
 export type StoredEvent = z.infer<typeof storedEventSchema>;
 
+const commaSeparated = <Item extends z.ZodType<string, string>>(
+  item: Item,
+  most: number,
+): z.ZodType<z.output<Item>[], string> =>
+  z
+    .string()
+    .transform((text) => text.split(','))
+    .pipe(z.array(item).max(most) as z.ZodType<z.output<Item>[], string[]>);
+
 /** `GET /changes`. With `wait`, the server holds the request until it has an event to give. */
 export const changesQuerySchema = z.object({
   after: z.coerce.number().int().nonnegative().default(0),
@@ -67,6 +76,9 @@ export const changesQuerySchema = z.object({
   limit: z.coerce.number().int().min(1).max(1000).default(500),
   /** Only this stream. A token that waits on a run thereby shows that its runner is there. */
   stream: v.id.optional(),
+  streams: commaSeparated(v.id, 100)
+    .optional()
+    .describe('Only these streams, with commas between.'),
   /** `log.appended` events are left out unless this is `true`. */
   logs: z.stringbool().default(false),
 });
@@ -83,6 +95,33 @@ export const changesResponseSchema = z.object({
   generation: z.string(),
 });
 export type ChangesResponse = z.infer<typeof changesResponseSchema>;
+
+/** `GET /streams/present`: where a new workspace starts, instead of at the beginning. */
+export const presentResponseSchema = changesResponseSchema
+  .pick({ cursor: true, generation: true })
+  .extend({
+    whole: z.boolean().describe('The history is short: read it from 0. `streams` is then empty.'),
+    streams: z.array(v.id),
+    runsAfter: v.time.optional().describe('Every run that started after this is among them.'),
+  });
+export type PresentResponse = z.infer<typeof presentResponseSchema>;
+
+const nameableSchema = z.enum(['run', 'task', 'handoff', 'checkpoint']);
+export type Nameable = z.infer<typeof nameableSchema>;
+
+/** `GET /streams`. */
+export const streamsQuerySchema = z.object({
+  name: z
+    .string()
+    .min(1)
+    .max(1000)
+    .describe("An id or its beginning, a session's name, a task's `ref` or a handoff's path."),
+  of: commaSeparated(nameableSchema, 4).describe(
+    'Where to look, with commas between: run, task, handoff, checkpoint.',
+  ),
+});
+
+export const streamsResponseSchema = z.object({ streams: z.array(v.id) });
 
 /** `POST /decisions`. Status 200 for a refusal too: losing a race is an ordinary result. */
 export const decisionRequestSchema = z.object({

@@ -5,9 +5,9 @@ import { action, positiveInteger, type Context } from '../terminal';
 
 export async function printBrief(context: Context, options: BriefOptions): Promise<void> {
   await context.settings();
-  await pullLatest(context);
+  const away = await pullLatest(context);
   const format = context.json ? 'json' : options.format;
-  const { text, isEmpty } = await buildBrief(context.workspace, { ...options, format });
+  const { text, isEmpty } = await buildBrief(context.workspace, { ...options, format, away });
   // Printed as it is under --json too: indenting would take it past its limit.
   process.stdout.write(`${text}\n`);
   if (isEmpty) context.info('There is no open session, task or handoff here yet.');

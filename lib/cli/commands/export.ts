@@ -4,8 +4,9 @@ import { Option, type Command } from 'commander';
 import { WaypostError } from '@/lib/domain/errors';
 import { shortId } from '@/lib/domain/references';
 import { plural } from '@/lib/domain/text';
-import { resolveReference } from '@/lib/local/store/workspace/references';
+import { olderWork } from '@/lib/local/store/workspace/older';
 import { writeFileAtomic } from '@/lib/local/system/write';
+import { findAnywhere } from '@/lib/local/work/older';
 import { action, type Context } from '../terminal';
 
 interface Options {
@@ -50,6 +51,10 @@ async function writeArchive(
     .finally(() => context.progress(''));
   for (const what of result.missing.slice(0, 10))
     context.warn(`Not in the archive, since its content was not found: ${what}`);
+  if (options.local && !runId && olderWork(context.workspace))
+    context.warn(
+      'Older work is on the server, and is not in the archive. Leave out --local for it.',
+    );
   if (result.hasLocalWords)
     context.warn('The archive holds the words of conversations that were kept on this machine.');
   const { run, task, handoff, lesson } = result.counts;
@@ -104,8 +109,8 @@ export function registerRunExport(runs: Command): void {
       action(async (context, reference: string, options: Options) => {
         const { workspace } = context;
         const { refresh } = await import('@/lib/local/sync/refresh');
-        if (!options.local) await refresh(workspace);
-        const run = resolveReference(workspace, 'run', reference);
+        const away = options.local ? '--local does not ask it.' : await refresh(workspace);
+        const run = await findAnywhere(workspace, 'run', reference, away);
         const format =
           options.format ?? (/\.md$/i.test(options.output ?? '') ? 'markdown' : 'archive');
         if (format === 'archive')

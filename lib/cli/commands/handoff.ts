@@ -12,6 +12,7 @@ import { pushHandoff, readHandoffFile } from '@/lib/local/work/handoffs/push';
 import type { HandoffOptions } from '@/lib/local/work/handoffs/record';
 import { answerQuestion, commentOnHandoff } from '@/lib/local/work/handoffs/review';
 import { writeHandoff } from '@/lib/local/work/handoffs/write';
+import { fetchOlder, listWithOlder } from '@/lib/local/work/older';
 import { handoffWithLocalWords } from '@/lib/local/work/sessions/turn-words';
 import { readSections, withSectionFlags, type SectionFlags } from '../handoffs/input';
 import { describeHandoff, describePointers, handoffJson, printSaved } from '../handoffs/print';
@@ -43,11 +44,15 @@ async function find(
   const { workspace } = context;
   const file = fileFor(context, reference);
   const isId = matchReference(workspace, 'handoff', reference).length > 0;
+  const isPath = existsSync(file) || /[./\\]/.test(reference);
+  const cited = !isId && existsSync(file) ? readHandoffFile(workspace, file).path : reference;
+  if (!isId && isPath && cited && !workspace.journal.latest('handoff', { where: { path: cited } }))
+    await fetchOlder(workspace, cited, ['handoff']);
   const byPath =
     isId || existsSync(file)
       ? undefined
       : workspace.journal.latest('handoff', { where: { path: reference } });
-  if (isId || byPath || !(existsSync(file) || /[./\\]/.test(reference))) {
+  if (isId || byPath || !isPath) {
     const handoff = byPath ?? (await resolveOrPull(context, 'handoff', reference));
     return { handoff, pointers: handoff.pointers };
   }
@@ -57,22 +62,24 @@ async function find(
 }
 
 async function list(context: Context): Promise<void> {
-  await pullLatest(context);
-  const handoffs = context.workspace.journal
-    .list('handoff', { order: 'newest' })
-    .map((handoff) => ({
-      id: handoff.id,
-      title: handoff.title,
-      status: handoff.status,
-      path: handoff.path,
-      by: handoff.by.name,
-      account: handoff.by.account,
-      createdAt: handoff.at,
-      openQuestions: countUnanswered(handoff),
-      pickedUpBy: handoff.pickedUp?.by.name ?? null,
-      pickedUpByAccount: handoff.pickedUp?.by.account,
-      automatic: handoff.automatic ?? false,
-    }));
+  const { workspace } = context;
+  const away = await pullLatest(context);
+  const here = workspace.journal.list('handoff', { order: 'newest' });
+  const { records, warning } = await listWithOlder(workspace, 'handoff', here, { away });
+  if (warning) context.warn(warning);
+  const handoffs = records.map((handoff) => ({
+    id: handoff.id,
+    title: handoff.title,
+    status: handoff.status,
+    path: handoff.path,
+    by: handoff.by.name,
+    account: handoff.by.account,
+    createdAt: handoff.at,
+    openQuestions: countUnanswered(handoff),
+    pickedUpBy: handoff.pickedUp?.by.name ?? null,
+    pickedUpByAccount: handoff.pickedUp?.by.account,
+    automatic: handoff.automatic ?? false,
+  }));
   context.result(handoffs, () => {
     if (handoffs.length === 0) return 'No handoffs. Write one: waypost handoff write <slug>';
     const rows = handoffs.map((row) => [
@@ -209,6 +216,7 @@ export function register(program: Command): void {
     .action(
       action(async (context, reference: string) => {
         const found = await find(context, reference);
+        if (found.handoff) await fetchOlder(context.workspace, found.handoff.id, ['handoff']);
         const { checkPointers } = await import('@/lib/local/work/handoffs/check');
         const checked = await checkPointers(context.workspace, found.pointers, found.handoff);
         const pointers = checked.map((pointer) => ({ ...pointer, line: pointer.line ?? null }));

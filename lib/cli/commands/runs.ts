@@ -5,6 +5,7 @@ import type { Run, RunStatus } from '@/lib/domain/model';
 import type { Activity } from '@/lib/domain/presence';
 import { shortId } from '@/lib/domain/references';
 import { oneLine, plural } from '@/lib/domain/text';
+import { fetchSteps, listWithOlder } from '@/lib/local/work/older';
 import { activitiesOf } from '@/lib/local/work/runs/activity';
 import { noticeDeadRunners } from '@/lib/local/work/runs/dead-runners';
 import { summarizeRun, type RunSummary } from '@/lib/local/work/runs/describe-run';
@@ -82,15 +83,19 @@ async function list(
   const { journal } = workspace;
   const { status, profile, agent = profile, limit } = options;
   // Only a pause can have been answered without this machine's knowing.
-  if (workspace.link && journal.count('approval', { where: { status: 'open' } }) > 0)
-    await catchUp(workspace);
+  const isAnyOpen = workspace.link && journal.count('approval', { where: { status: 'open' } }) > 0;
+  const away = isAnyOpen ? await catchUp(workspace) : undefined;
   noticeDeadRunners(workspace);
-  const found: Run[] = journal.list('run', {
-    where: { status, agent, kind: profile && 'pipeline' },
-    order: 'newest',
+  const where = { status, agent, kind: profile && 'pipeline' };
+  const here = journal.list('run', { where, order: 'newest', limit: limit + 1 });
+  const { records: found, warning } = await listWithOlder(workspace, 'run', here, {
+    filter: where,
     limit: limit + 1,
+    away,
   });
+  if (warning) context.warn(warning);
   const shown = found.slice(0, limit);
+  await fetchSteps(workspace, shown);
   const activities = await activitiesOf(workspace, shown);
   const runs = shown.map((run) => ({
     ...summarizeRun(workspace, run),

@@ -2,7 +2,7 @@ import { relative } from 'node:path';
 import { Argument, type Command } from 'commander';
 import { formatAgo, formatDuration } from '@/lib/domain/format';
 import { oneLine, plainText, plural } from '@/lib/domain/text';
-import { resolveReference } from '@/lib/local/store/workspace/references';
+import { findAnywhere } from '@/lib/local/work/older';
 import type { Range, StepView } from '@/lib/local/work/sessions/read';
 import { logStep, setStepText, startStep, type StepResult } from '@/lib/local/work/sessions/steps';
 import { commandOf, printedExcerpt, takesText, textArgument, withRange } from '../sessions/text';
@@ -95,7 +95,7 @@ export function register(program: Command): void {
         const { workspace } = context;
         const [, , , agent, summary, { task }] = args;
         const taskId =
-          task === undefined ? undefined : resolveReference(workspace, 'task', task).id;
+          task === undefined ? undefined : (await findAnywhere(workspace, 'task', task)).id;
         const start = { agent, summary: await textArgument(summary), taskId };
         const result = await startStep(workspace, addressOf(...args), start);
         const folder = relative(process.cwd(), result.folder) || '.';

@@ -6,6 +6,7 @@ import { shortId } from '@/lib/domain/references';
 import { CLOSED_TASK_STATUSES, isClosed, OPEN_TASK_STATUSES } from '@/lib/domain/tasks';
 import { oneLine } from '@/lib/domain/text';
 import { resolveReference } from '@/lib/local/store/workspace/references';
+import { findWithRelated, listWithOlder } from '@/lib/local/work/older';
 import { commentOnTask } from '@/lib/local/work/tasks/notes';
 import {
   addTask,
@@ -42,10 +43,21 @@ async function list(
   options: { status?: TaskStatus; open?: boolean; mine?: boolean },
 ): Promise<void> {
   const { workspace } = context;
-  await pullLatest(context);
+  const away = await pullLatest(context);
   const status = options.status ?? (options.open ? OPEN_TASK_STATUSES : undefined);
   const where = { status, 'claim.holder': options.mine ? workspace.actor.name : undefined };
-  const tasks = workspace.journal.list('task', { where, order: 'newest' }).map((task) => ({
+  const here = workspace.journal.list('task', { where, order: 'newest' });
+  // Every journal has all open tasks.
+  const { records, warning } = (
+    options.status ? isClosed({ status: options.status }) : !options.open
+  )
+    ? await listWithOlder(workspace, 'task', here, { filter: { status: options.status }, away })
+    : { records: here };
+  if (warning) context.warn(warning);
+  const listed = records.filter(
+    (task) => !options.mine || task.claim?.holder === workspace.actor.name,
+  );
+  const tasks = listed.map((task) => ({
     id: task.id,
     title: task.title,
     status: task.status,
@@ -136,9 +148,9 @@ export function register(program: Command): void {
 
   about('show', 'show a task: its latest note, then its comments, runs and handoffs').action(
     action(async (context, reference: string) => {
-      await pullLatest(context);
+      const away = await pullLatest(context);
       const { workspace } = context;
-      const task = resolveReference(workspace, 'task', reference);
+      const task = await findWithRelated(workspace, 'task', reference, away);
       const detail = taskDetail(workspace, task);
       context.result(detail, () => describeTask(detail, timelineOf(workspace, task)));
     }),

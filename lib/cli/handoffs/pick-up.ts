@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { shortId } from '@/lib/domain/references';
-import { resolveReference } from '@/lib/local/store/workspace/references';
 import { checkpointOfHandoff, type Saved } from '@/lib/local/work/carry/find';
 import { pickUpHandoff } from '@/lib/local/work/handoffs/pick-up';
+import { findWithRelated } from '@/lib/local/work/older';
 import { pullLatest } from '../sessions/latest';
 import { offerFiles } from '../snapshots/carry-flow';
 import { refusalError, type Context } from '../terminal';
@@ -17,8 +17,8 @@ export async function pickUp(
   const { workspace } = context;
   await context.settings();
   // Always, since `last` may be newer by now, and files arrive after their handoff.
-  await pullLatest(context);
-  const handoff = resolveReference(workspace, 'handoff', reference);
+  const away = await pullLatest(context);
+  const handoff = await findWithRelated(workspace, 'handoff', reference, away);
   const { id } = handoff;
   const outcome = await pickUpHandoff(workspace, handoff);
   if (!outcome.ok) throw refusalError(outcome);

@@ -23,7 +23,7 @@ import { LocalBlobs } from '@/lib/local/store/journal/blobs';
 import { Journal } from '@/lib/local/store/journal/journal';
 import type { Workspace } from '@/lib/local/store/workspace/workspace';
 import type { ServerClient } from '@/lib/local/sync/client';
-import { fetchChanges } from '@/lib/local/sync/exchange';
+import { fetchChanges } from '@/lib/local/sync/position';
 import { clientOf } from '@/lib/local/sync/refresh';
 import { patiently, syncNow } from '@/lib/local/sync/sync';
 import { archivedBlobs } from '@/lib/local/sync/uploads';

@@ -6,47 +6,30 @@ import type { WaypostEvent } from '@/lib/domain/model';
 import { LIMITS } from '@/lib/domain/model/limits';
 import { policyOf } from '@/lib/domain/policy';
 import { redact, type Known } from '@/lib/domain/redact';
+import { beginsStream } from '@/lib/domain/resending';
 import { choiceOf, keepChosen, NO_WORDS } from '@/lib/domain/word-choice';
-import type { ChangesResponse, PushResponse, PushResult } from '@/lib/protocol/sync';
+import type { PushResponse, PushResult } from '@/lib/protocol/sync';
+import { olderWork } from '../store/workspace/older';
 import type { Workspace } from '../store/workspace/workspace';
 import { secretsToKeepBack } from '../system/secrets';
-import { ServerError, type RequestOptions, type ServerClient } from './client';
+import { ServerError, type ServerClient } from './client';
+import {
+  continuesHistory,
+  fetchChanges,
+  readPosition,
+  writePosition,
+  type Patience,
+} from './position';
+import { fetchStreams, startAtPresent, streamsRevivedBy, withoutStrays } from './streams';
 
 /** Well under the body limit, and under nginx's default of 1 MB. */
 const BATCH_BYTES = 900_000;
-
-export type Patience = Pick<RequestOptions, 'timeoutMs' | 'signal'>;
-
-/** How far this journal has read which server. */
-interface Position {
-  server: string;
-  generation?: string;
-  cursor: number;
-  /** The server was restored, and what it lost is not known until it has been read anew. */
-  restored?: true;
-}
 
 export interface Contact {
   /** The last time that the server answered. */
   at?: string;
   /** Why the last try failed, if it did. */
   problem?: { message: string; hint?: string; at: string };
-}
-
-const serverOf = ({ link }: ServerClient): string => `${link.url}/${link.project}`;
-
-/** Where to read from. A server that is new to this journal gets all of its history. */
-export function readPosition({ journal }: Workspace, client: ServerClient): Position {
-  const server = serverOf(client);
-  const stored = journal.getMeta<Position>('sync.position');
-  if (stored?.server === server) return stored;
-  return journal.transaction(() => {
-    const current = journal.getMeta<Position>('sync.position');
-    if (current?.server === server) return current;
-    if (current) journal.outbox.resendAll();
-    journal.setMeta('sync.position', { server, cursor: 0 });
-    return { server, cursor: 0 };
-  });
 }
 
 export function lastContact(workspace: Workspace): Contact {
@@ -150,49 +133,23 @@ export async function pushEvents(
         throw error;
       },
     );
+    // A second import begins streams that the server has, and may have more of than was sent.
+    const begun = batch.filter(
+      (event, i) => results[i]?.status !== 'accepted' && beginsStream(event),
+    );
+    if (begun.length > 0 && olderWork(workspace))
+      await fetchStreams(
+        workspace,
+        client,
+        begun.map(({ stream }) => stream),
+        patience,
+      );
     outbox.settle(batch, results);
     taken += results.filter(({ status }) => status === 'accepted' || status === 'duplicate').length;
     return 'more';
   };
   while ((await onKnownHistory(workspace, client, patience, pushNext)) !== 'done');
   return taken;
-}
-
-export async function fetchChanges(
-  client: ServerClient,
-  query: { after: number; stream?: string; wait?: number; logs?: boolean },
-  patience: Patience = {},
-): Promise<ChangesResponse> {
-  const search = Object.entries(query).flatMap(([key, value]) =>
-    value === undefined ? [] : `${key}=${value}`,
-  );
-  const changes = await client.json<ChangesResponse>(`/changes?${search.join('&')}`, patience);
-  if (Array.isArray(changes.events) && Number.isInteger(changes.cursor)) return changes;
-  throw new ServerError('unreachable', `${client.link.url} does not answer as a Waypost server.`);
-}
-
-/**
- * Notes the server's generation. If it is not the one that we knew, the server has lost or
- * replaced history: everything is sent and read again, and this returns false.
- */
-export function continuesHistory(
-  workspace: Workspace,
-  client: ServerClient,
-  generation: string,
-): boolean {
-  const { journal } = workspace;
-  if (readPosition(workspace, client).generation === generation) return true;
-  return journal.transaction(() => {
-    const position = readPosition(workspace, client);
-    const continues = position.generation === undefined || position.generation === generation;
-    if (!continues) journal.outbox.resendAll();
-    journal.setMeta('sync.position', {
-      ...position,
-      generation,
-      ...(!continues && { cursor: 0, restored: true }),
-    });
-    return continues;
-  });
 }
 
 /** Raise it when events come to add up to more, as a migration sets the server's `staleRecords`. */
@@ -211,7 +168,7 @@ function takeStock(workspace: Workspace, client: ServerClient, generation: strin
   journal.transaction(() => {
     const { restored, ...position } = readPosition(workspace, client);
     if (!restored || position.generation !== generation) return;
-    journal.setMeta('sync.position', position);
+    writePosition(workspace, position);
     const reason = 'It was answered before the server was restored from a backup.';
     workspace.record(
       journal.recovery.takeStock(workspace.id, isDecision).map(({ id: approvalId, stream }) => ({
@@ -233,20 +190,27 @@ export async function pullEvents(
   const { journal } = workspace;
   catchUpAfterUpgrade(workspace);
   let added = 0;
-  for (;;) {
-    const changes = await fetchChanges(
-      client,
-      { after: readPosition(workspace, client).cursor, wait },
-      patience,
-    );
-    wait = undefined;
+  for (; ; wait = undefined) {
+    if (readPosition(workspace, client).cursor === 0) {
+      const started = await startAtPresent(workspace, client, patience);
+      if (started === undefined) continue;
+      added += started;
+    }
+    const { cursor: after, generation, restored } = readPosition(workspace, client);
+    const query = { after, wait: added > 0 || restored ? undefined : wait };
+    const changes = await fetchChanges(client, query, patience);
     if (!continuesHistory(workspace, client, changes.generation)) continue;
+    // Another process has heard of a restore meanwhile, so `after` was a place in the old history.
+    if (generation && generation !== changes.generation) continue;
     if (changes.cursor > readPosition(workspace, client).cursor) {
+      const revived = streamsRevivedBy(workspace, changes.events);
+      const fetched = await fetchStreams(workspace, client, revived, patience);
+      if (fetched === undefined) continue;
       journal.transaction(() => {
-        added += journal.outbox.absorb(changes.events);
+        added += fetched + journal.outbox.absorb(withoutStrays(workspace, changes.events));
         const position = readPosition(workspace, client);
         if (position.generation !== changes.generation) return;
-        journal.setMeta('sync.position', {
+        writePosition(workspace, {
           ...position,
           cursor: Math.max(position.cursor, changes.cursor),
         });

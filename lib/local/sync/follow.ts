@@ -3,7 +3,8 @@ import { messageOf, type ErrorCode } from '@/lib/domain/errors';
 import { resolveLink } from '../store/workspace/link';
 import type { Workspace } from '../store/workspace/workspace';
 import { ServerClient, ServerError } from './client';
-import { continuesHistory, fetchChanges, noteContact, pushEvents, readPosition } from './exchange';
+import { noteContact, pushEvents } from './exchange';
+import { continuesHistory, fetchChanges, readPosition } from './position';
 import { startSender } from './start-sender';
 
 /** How soon another process's write to the journal is noticed. */

@@ -1,7 +1,8 @@
 import { isWaypostError, WaypostError } from '@/lib/domain/errors';
 import type { Workspace } from '../store/workspace/workspace';
 import { ServerClient } from './client';
-import { noteContact, pullEvents, pushEvents, type Patience } from './exchange';
+import { noteContact, pullEvents, pushEvents } from './exchange';
+import type { Patience } from './position';
 
 export interface SyncResult {
   pushed: number;

@@ -3,7 +3,8 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { messageWithHint } from '@/lib/domain/errors';
 import type { Workspace } from '../store/workspace/workspace';
 import { ServerError, type ServerClient } from '../sync/client';
-import { noteContact, pullEvents, pushEvents, type Patience } from '../sync/exchange';
+import { noteContact, pullEvents, pushEvents } from '../sync/exchange';
+import type { Patience } from '../sync/position';
 import { clientOf } from '../sync/refresh';
 import { startSender } from '../sync/start-sender';
 

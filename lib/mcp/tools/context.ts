@@ -6,11 +6,11 @@ import { nameOf } from '@/lib/domain/identity';
 import { formatNote, isEmptyNote } from '@/lib/domain/note';
 import { shortId } from '@/lib/domain/references';
 import { oneLine } from '@/lib/domain/text';
-import { resolveReference } from '@/lib/local/store/workspace/references';
 import { refresh } from '@/lib/local/sync/refresh';
 import { buildBrief } from '@/lib/local/work/brief';
 import { claimedTasks } from '@/lib/local/work/claimed-tasks';
 import { writeHandoff } from '@/lib/local/work/handoffs/write';
+import { findAnywhere } from '@/lib/local/work/older';
 import { peekOpenRun } from '@/lib/local/work/sessions/join';
 import { addRunNote } from '@/lib/local/work/sessions/run-note';
 import { handoffWithLocalWords } from '@/lib/local/work/sessions/turn-words';
@@ -29,7 +29,7 @@ export const brief = tool('brief', {
     const problem = await refresh(workspace);
     const own = peekOpenRun(workspace, 'tool');
     const maxChars = ANSWER_CHARS - 500;
-    const { text } = await buildBrief(workspace, { reference: of, own, maxChars });
+    const { text } = await buildBrief(workspace, { reference: of, own, maxChars, away: problem });
     return problem ? `${text}\nThis may be out of date: ${oneLine(problem, 300)}` : text;
   },
 });
@@ -76,8 +76,7 @@ export const handoff = tool('handoff', {
   async run({ action, id = 'last', apply, pointers = [], ...sections }, { workspace }) {
     if (action === 'pick_up') return pickUp(workspace, id, apply);
     if (action === 'read') {
-      await refresh(workspace);
-      const found = resolveReference(workspace, 'handoff', id);
+      const found = await findAnywhere(workspace, 'handoff', id, await refresh(workspace));
       const { markdown, answers } = handoffWithLocalWords(workspace, found);
       const given = answers.map(
         (one) => `Q${one.question + 1}, ${nameOf(one.by)} answered: ${one.answer}`,

@@ -1,18 +1,17 @@
 import { displayPath } from '@/lib/domain/diff/changes';
 import { WaypostError } from '@/lib/domain/errors';
 import { plural } from '@/lib/domain/text';
-import { resolveReference } from '@/lib/local/store/workspace/references';
 import type { Workspace } from '@/lib/local/store/workspace/workspace';
 import { refresh } from '@/lib/local/sync/refresh';
 import { bringWork } from '@/lib/local/work/carry/bring';
 import { checkpointOfHandoff } from '@/lib/local/work/carry/find';
 import { explainConflict } from '@/lib/local/work/carry/words';
 import { pickUpHandoff } from '@/lib/local/work/handoffs/pick-up';
+import { findWithRelated } from '@/lib/local/work/older';
 
 /** What `waypost handoff pick-up` does. Until `apply` it changes nothing, here or for the team. */
 export async function pickUp(workspace: Workspace, id: string, apply = false): Promise<string> {
-  await refresh(workspace);
-  const handoff = resolveReference(workspace, 'handoff', id);
+  const handoff = await findWithRelated(workspace, 'handoff', id, await refresh(workspace));
   const outcome = apply ? await pickUpHandoff(workspace, handoff) : undefined;
   if (outcome?.ok === false) throw new WaypostError('conflict', outcome.message, outcome.hint);
   const checkpoint = checkpointOfHandoff(workspace, handoff);

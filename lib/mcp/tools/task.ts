@@ -5,10 +5,11 @@ import type { Task } from '@/lib/domain/model';
 import { shortId } from '@/lib/domain/references';
 import { OPEN_TASK_STATUSES } from '@/lib/domain/tasks';
 import { oneLine } from '@/lib/domain/text';
-import { matchReference, resolveReference } from '@/lib/local/store/workspace/references';
+import { matchReference } from '@/lib/local/store/workspace/references';
 import type { Workspace } from '@/lib/local/store/workspace/workspace';
 import type { DecisionOutcome } from '@/lib/local/sync/decisions';
 import { refresh } from '@/lib/local/sync/refresh';
+import { findAnywhere } from '@/lib/local/work/older';
 import { claimTask, releaseTask } from '@/lib/local/work/tasks/claims';
 import { commentOnTask } from '@/lib/local/work/tasks/notes';
 import { addTask, updateTask } from '@/lib/local/work/tasks/tasks';
@@ -47,8 +48,9 @@ export const task = tool('task', {
       return `Added ${describe(addTask(workspace, { title: needed(text, 'text') }))}`;
     }
     const reference = needed(id, 'id');
-    if (matchReference(workspace, 'task', reference).length === 0) await refresh(workspace);
-    const found = resolveReference(workspace, 'task', reference);
+    const isHere = matchReference(workspace, 'task', reference).length > 0;
+    const away = isHere ? undefined : await refresh(workspace);
+    const found = await findAnywhere(workspace, 'task', reference, away);
     switch (action) {
       case 'claim':
         return settled(await claimTask(workspace, found), 'You hold the claim.');

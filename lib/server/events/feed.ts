@@ -13,6 +13,7 @@ export interface FeedQuery {
   after: number;
   limit: number;
   stream?: string;
+  streams?: string[];
   logs: boolean;
 }
 
@@ -44,20 +45,27 @@ export function fitting<T extends { chars: number }>(events: readonly T[]): T[] 
 
 async function readEvents(
   projectId: string,
-  { after, limit, stream, logs }: FeedQuery,
+  { after, limit, stream, streams, logs }: FeedQuery,
 ): Promise<ChangesResponse> {
   // Read first: every event up to this position has committed, so the cursor skips none.
   const head = await feedPosition(projectId);
   const nothing = { ...head, events: [], more: false };
   if (after >= head.cursor) return nothing;
 
-  // With a stream, the `+ 0` stops SQLite from taking the index of the whole project instead.
-  const range = stream ? '"stream" = ? AND "seq" + 0 <= ?' : '"seq" <= ?';
+  const { query, dialect } = database();
+  const [only, value] = stream
+    ? ['"stream" = ?', stream]
+    : streams
+      ? [dialect.inJsonList('"stream"'), JSON.stringify(streams)]
+      : [];
+  // With streams, the `+ 0` stops SQLite from taking the index of the whole project instead.
+  const range = only ? `${only} AND "seq" + 0 <= ?` : '"seq" <= ?';
+  const order = only && !stream ? '"seq" + 0' : '"seq"';
   const select = <Row>(columns: string, upTo: number): Promise<Row[]> =>
-    database().query(
+    query(
       `SELECT ${columns} FROM "Event" WHERE ${inProject()} AND "seq" > ? AND ${range}
-       ${logs ? '' : `AND "type" <> 'log.appended'`} ORDER BY "seq" LIMIT ${limit + 1}`,
-      [projectId, after, ...(stream ? [stream] : []), upTo],
+       ${logs ? '' : `AND "type" <> 'log.appended'`} ORDER BY ${order} LIMIT ${limit + 1}`,
+      [projectId, after, ...(only ? [value] : []), upTo],
     );
   const sizes = await select<{ seq: number; chars: number }>('"seq", "chars"', head.cursor);
   const page = fitting(sizes.slice(0, limit));
@@ -77,6 +85,7 @@ export async function waitForEvents(
   const deadline = Date.now() + timeoutMs;
   const wants = ({ stream, type }: Change): boolean =>
     (query.stream === undefined || stream === query.stream) &&
+    (query.streams?.includes(stream) ?? true) &&
     (query.logs || type !== 'log.appended');
 
   let page = await readEvents(projectId, query);

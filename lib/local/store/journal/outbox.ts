@@ -276,6 +276,23 @@ export class Outbox {
     else this.tables.run('DELETE FROM uploads WHERE id = ?', id);
   }
 
+  /** Every stream that the journal has events of. */
+  streams(): string[] {
+    const sql = 'SELECT DISTINCT stream FROM events';
+    return this.tables.all<{ stream: string }>(sql).map(({ stream }) => stream);
+  }
+
+  /** Whether a stream is not here, and was not removed on purpose either. */
+  lacks(stream: string): boolean {
+    const isHere = this.tables.one('SELECT 1 FROM events WHERE stream = ? LIMIT 1', stream);
+    return !isHere && !this.isForgotten(stream);
+  }
+
+  /** Lets a stream that was erased be fetched again. */
+  allowBack(stream: string): void {
+    this.tables.run('DELETE FROM forgotten WHERE stream = ?', stream);
+  }
+
   isForgotten(stream: string): boolean {
     return this.tables.one('SELECT 1 FROM forgotten WHERE stream = ?', stream) !== undefined;
   }

@@ -34,6 +34,8 @@ import { goalOfRun } from './goal';
 import { briefScope, ownScope, pickedUpHandoffs, type Scope } from './scope';
 
 export interface BriefOptions {
+  /** Why the server did not answer just now, which spares a second wait for it. */
+  away?: string;
   /** A session's name, or a run, task or handoff. By default, what is going on in the workspace. */
   reference?: string;
   /** With no reference: the run that the asking agent reports on. */
@@ -273,11 +275,12 @@ async function gatherFacts(
  */
 export async function buildBrief(
   workspace: Workspace,
-  { reference, own, format = 'toon', maxChars }: BriefOptions = {},
+  { reference, own, format = 'toon', maxChars, away }: BriefOptions = {},
 ): Promise<{ brief: Brief; text: string; isEmpty: boolean; changes: Change[] }> {
   const limit = maxChars ?? (await loadSettings(workspace)).settings.brief.maxChars;
   const isOwnWork = reference === undefined;
-  const found = own && isOwnWork ? ownScope(workspace, own) : briefScope(workspace, reference);
+  const found =
+    own && isOwnWork ? ownScope(workspace, own) : await briefScope(workspace, reference, away);
   const readable = (handoff: Handoff): Handoff => handoffWithLocalWords(workspace, handoff);
   const scope = { ...found, handoffs: found.handoffs.map(readable) };
   const run = (isOwnWork && own) || scope.run;

@@ -8,6 +8,7 @@ import type { Query } from '../../store/journal/journal';
 import { matchReference } from '../../store/workspace/references';
 import type { Workspace } from '../../store/workspace/workspace';
 import { claimedTasks, openRunOf } from '../claimed-tasks';
+import { fetchOlder, requireOlder } from '../older';
 import { openSessions } from '../sessions/join';
 import { findSession } from '../sessions/session';
 import { NEWS_MS } from './changes';
@@ -126,15 +127,39 @@ export function ownScope(workspace: Workspace, run: Run): Scope {
   return isNewest ? { ...scope, handoffs: [own, ...others] } : scope;
 }
 
-export function briefScope(workspace: Workspace, reference?: string): Scope {
+const SUBJECTS = ['run', 'task', 'handoff'] as const;
+
+function subjectsNamed(
+  workspace: Workspace,
+  reference: string,
+): { id: string; title: string; subject: (typeof SUBJECTS)[number] }[] {
+  return SUBJECTS.flatMap((subject) =>
+    matchReference(workspace, subject, reference).map(({ id, title }) => ({ id, title, subject })),
+  );
+}
+
+/** `away` is why the server did not answer just now. */
+export async function briefScope(
+  workspace: Workspace,
+  reference?: string,
+  away?: string,
+): Promise<Scope> {
   const { journal } = workspace;
   if (reference === undefined) return workspaceScope(workspace);
+  const [known] = subjectsNamed(workspace, reference);
+  await requireOlder(
+    workspace,
+    reference,
+    SUBJECTS,
+    () => subjectsNamed(workspace, reference),
+    away,
+  );
+  // What is here may belong with runs and handoffs that are not.
+  if (known && !away) await fetchOlder(workspace, known.id, [known.subject]);
   if (journal.latest('run', { where: { name: reference } })) {
     return around(workspace, 'run', findSession(workspace, reference));
   }
-  const matches = (['run', 'task', 'handoff'] as const).flatMap((subject) =>
-    matchReference(workspace, subject, reference).map(({ id, title }) => ({ id, title, subject })),
-  );
+  const matches = subjectsNamed(workspace, reference);
   const { id, subject } = onlyMatch(meansLatest(reference) ? matches.slice(0, 1) : matches, {
     reference,
     noun: 'session, run or task',

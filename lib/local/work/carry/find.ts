@@ -5,6 +5,7 @@ import { onlyMatch, shortId } from '@/lib/domain/references';
 import { oneLine } from '@/lib/domain/text';
 import { ownSnapshotIds, resolveSnapshot } from '../../snapshots/read';
 import type { Workspace } from '../../store/workspace/workspace';
+import { requireOlder } from '../older';
 import { catchUp } from '../runs/find-run';
 
 const PULL_MS = 15_000;
@@ -69,6 +70,8 @@ export async function teammatesCheckpoint(
   let matches = named(workspace, prefix);
   if (!local && !matches.some(({ listing }) => listing)) {
     const problem = await catchUp(workspace, PULL_MS);
+    const snapshots = (): { id: string }[] => named(workspace, prefix).map((one) => one.snapshot);
+    await requireOlder(workspace, name, ['checkpoint'], snapshots, problem);
     matches = named(workspace, prefix);
     if (problem && matches.length === 0) {
       const message = `Checkpoint ${name} is not on this machine. ${problem}`;

@@ -6,6 +6,7 @@ import { LIMITS } from '@/lib/domain/model/limits';
 import type { Workspace } from '../../store/workspace/workspace';
 import { isInside, realPath } from '../../system/paths';
 import { decodeText } from '../../system/text';
+import { fetchOlder } from '../older';
 import { keptText } from '../words';
 import { placeOf, recordHandoff, type HandoffOptions, type SavedHandoff } from './record';
 
@@ -43,6 +44,8 @@ export async function pushHandoff(
 ): Promise<SavedHandoff & { unchanged: boolean }> {
   const { parsed, path } = readHandoffFile(workspace, file);
   const where = path ? { path } : { path: null, markdown: parsed.markdown };
+  if (path && !workspace.journal.latest('handoff', { where }))
+    await fetchOlder(workspace, path, ['handoff']);
   const earlier = workspace.journal.latest('handoff', { where });
   if (earlier?.markdown === parsed.markdown && earlier.checkpointId) {
     return { handoff: earlier, proposed: [], skipped: [], warnings: [], unchanged: true };
@@ -52,7 +55,7 @@ export async function pushHandoff(
     parsed,
     path,
     lessons,
-    ...placeOf(workspace, options),
+    ...(await placeOf(workspace, options)),
   });
   return { ...saved, unchanged: false };
 }

@@ -4,14 +4,14 @@ import { isAbsolute, relative } from 'node:path';
 import type { ParsedHandoff } from '@/lib/domain/handoff/parse';
 import type { Draft, Handoff, Pointer, Run, Task } from '@/lib/domain/model';
 import { lastBrought } from '../../snapshots/carry/arrivals';
-import { resolveReference } from '../../store/workspace/references';
 import type { Workspace } from '../../store/workspace/workspace';
 import { isInside } from '../../system/paths';
 import { claimedTasks, openRunOf } from '../claimed-tasks';
 import { proposeLessons, type Proposal, type Proposals } from '../lessons/propose';
+import { findAnywhere } from '../older';
 import { trySnapshot } from '../sessions/checkpoint-files';
 import { currentSession, joinSession, openSessions, peekOpenRun } from '../sessions/join';
-import { findSession } from '../sessions/session';
+import { fetchSession } from '../sessions/session';
 import { startSession } from '../sessions/start';
 import { keepLocally, type HandoffWords } from '../sessions/turn-words';
 import { updateView } from '../sessions/view';
@@ -47,13 +47,13 @@ function isAnothersWork(workspace: Workspace, run: Run, task: Task | undefined):
 }
 
 /** Only what exists: no session is opened until there is something to record. */
-export function placeOf(workspace: Workspace, options: HandoffOptions): Place {
+export async function placeOf(workspace: Workspace, options: HandoffOptions): Promise<Place> {
   const { journal, env, id, agent } = workspace;
-  const named = options.session ? findSession(workspace, options.session) : undefined;
+  const named = options.session ? await fetchSession(workspace, options.session) : undefined;
   const given = named ?? journal.get('run', env.WAYPOST_RUN_ID ?? '');
   const [claimed, another] = claimedTasks(workspace);
   const task = options.task
-    ? resolveReference(workspace, 'task', options.task)
+    ? await findAnywhere(workspace, 'task', options.task)
     : (journal.get('task', given?.taskId ?? '') ?? (another ? undefined : claimed));
   const ofTask = task && openRunOf(workspace, task);
   const run = given ?? (ofTask?.owner === id && ofTask.kind === 'session' ? ofTask : undefined);

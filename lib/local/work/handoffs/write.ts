@@ -120,7 +120,7 @@ export async function writeHandoff(
   const folders = (await loadSettings(workspace)).settings.handoffs;
   const plan = readNewest(root, folders.plans, PLAN_POINTS);
   const log = readNewest(root, folders.workLogs, LOG_POINTS);
-  const place = placeOf(workspace, request);
+  const place = await placeOf(workspace, request);
   const { run, task, beside } = place;
   const warnings: string[] = [];
   const topic = keptText(await chooseTopic(request, plan, warnings), 'slug');

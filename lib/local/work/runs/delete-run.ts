@@ -4,6 +4,7 @@ import type { Run } from '@/lib/domain/model';
 import { shortId } from '@/lib/domain/references';
 import { FINISHED_STATUSES, isOpen } from '@/lib/domain/run-state';
 import type { Settings } from '../../store/settings';
+import { olderWork } from '../../store/workspace/older';
 import type { Workspace } from '../../store/workspace/workspace';
 import { submitDecision } from '../../sync/decisions';
 import { waitForLock } from '../../system/lock';
@@ -82,6 +83,8 @@ export function cleanUpRuns(workspace: Workspace, settings: Settings, now = Date
     if (!lock) continue;
     try {
       released.push(removeLocalCopy(workspace, settings, run));
+      // It may only be here because someone asked for it, and they may ask again.
+      if (run.owner !== workspace.id && olderWork(workspace)) journal.outbox.allowBack(run.id);
     } finally {
       lock.release();
     }

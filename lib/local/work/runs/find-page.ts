@@ -1,5 +1,5 @@
 // The page of the dashboard that a reference names.
-import { codeOf, WaypostError } from '@/lib/domain/errors';
+import { WaypostError } from '@/lib/domain/errors';
 import { lessonPage } from '@/lib/domain/inbox';
 import type { Checkpoint, Run } from '@/lib/domain/model';
 import { meansLatest, onlyMatch } from '@/lib/domain/references';
@@ -8,7 +8,8 @@ import { pageUrl } from '../../store/workspace/link';
 import { matchReference } from '../../store/workspace/references';
 import type { Workspace } from '../../store/workspace/workspace';
 import { clientOf } from '../../sync/refresh';
-import { catchUp, findRun } from './find-run';
+import { requireOlder } from '../older';
+import { catchUp, findRun, NEEDED_MS } from './find-run';
 
 export const NAMED_PAGES = ['inbox', 'runs', 'tasks', 'handoffs', 'insights', 'settings'];
 
@@ -68,9 +69,9 @@ async function pageOf(workspace: Workspace, reference: string): Promise<string> 
   // The page is there only once the server has heard of what it shows.
   if (found.length > 0) await catchUp(workspace);
   else {
-    await findRun(workspace, reference, 'read').catch((error: unknown) => {
-      if (codeOf(error) !== 'not_found') throw error;
-    });
+    const away = await catchUp(workspace, NEEDED_MS);
+    const kinds = ['run', 'task', 'handoff', 'checkpoint'] as const;
+    await requireOlder(workspace, reference, kinds, () => matches(workspace, reference), away);
     found = matches(workspace, reference);
   }
   if (found.length === 0) {

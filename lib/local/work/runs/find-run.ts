@@ -1,11 +1,12 @@
 import { openIdsOf } from '@/lib/domain/asks';
 import type { Run } from '@/lib/domain/model';
-import { matchReference, resolveReference } from '../../store/workspace/references';
+import { matchReference } from '../../store/workspace/references';
 import type { Workspace } from '../../store/workspace/workspace';
+import { findAnywhere } from '../older';
 import { noticeDeadRunners } from './dead-runners';
 
 /** An answer, or a run, that only the server may have is worth a longer wait than other news. */
-const NEEDED_MS = 5000;
+export const NEEDED_MS = 5000;
 const NEWS_MS = 1000;
 
 /** Takes in what the server knows. Returns what kept it away, if anything. */
@@ -26,7 +27,10 @@ export async function findRun(
 ): Promise<Run> {
   const [known] = matchReference(workspace, 'run', reference);
   const awaitsNews = known && (openIdsOf(known).length > 0 || known.owner !== workspace.id);
-  await catchUp(workspace, !known || (awaitsNews && purpose === 'act') ? NEEDED_MS : NEWS_MS);
+  const away = await catchUp(
+    workspace,
+    !known || (awaitsNews && purpose === 'act') ? NEEDED_MS : NEWS_MS,
+  );
   noticeDeadRunners(workspace);
-  return resolveReference(workspace, 'run', reference);
+  return findAnywhere(workspace, 'run', reference, away);
 }

@@ -8,7 +8,7 @@ import type { Workspace } from '../../store/workspace/workspace';
 import { copyBlobTo, locateArtifact, locateExisting } from './artifact-files';
 import { sessionFolder } from './folder';
 import { readProgress } from './progress';
-import { findSession, sessionForWriting, sessionToBe } from './session';
+import { fetchSession, sessionForWriting, sessionToBe } from './session';
 import { reportOnStep, stageName, type StepAddress } from './steps';
 import { updateView } from './view';
 
@@ -111,7 +111,7 @@ export async function listArtifacts(
   session: string,
   prefix = '',
 ): Promise<ListedArtifact[]> {
-  const run = findSession(workspace, session);
+  const run = await fetchSession(workspace, session);
   const base = join(await updateView(workspace, run, { verify: true }), 'artifacts');
   const listed = new Map<string, ListedArtifact>();
   const written = run.kind === 'session' && existsSync(base);

@@ -3,7 +3,7 @@ import type { Gate, Run } from '@/lib/domain/model';
 import { workingTree } from '../../snapshots/save';
 import type { Workspace } from '../../store/workspace/workspace';
 import { readProgress } from './progress';
-import { findSession, sessionLabel } from './session';
+import { fetchSession, sessionLabel } from './session';
 import { updateView } from './view';
 
 export interface SessionMetrics {
@@ -38,7 +38,7 @@ export async function sessionMetrics(
   reference: string,
 ): Promise<SessionMetrics> {
   const { journal } = workspace;
-  const run = findSession(workspace, reference);
+  const run = await fetchSession(workspace, reference);
   const stream = run.id;
   await updateView(workspace, run, { verify: true });
   const { steps, gates, artifacts } = readProgress(journal, stream);

@@ -9,7 +9,7 @@ import { artifactContentPath } from '../../sync/downloads';
 import { encodingOf } from '../../system/text';
 import { locateExisting } from './artifact-files';
 import { artifactsOfStep, logOfStep, summarizeStep, type StepSummary } from './progress';
-import { findSession, sessionLabel } from './session';
+import { fetchSession, sessionLabel } from './session';
 import { stageName, type StepAddress } from './steps';
 import { updateView } from './view';
 
@@ -65,7 +65,7 @@ export async function readArtifact(
   typedPath: string,
   { maxChars = ARTIFACT_CHARS, offset = 0 }: Range = {},
 ): Promise<Excerpt & { path: string; bytes: number }> {
-  const run = findSession(workspace, session);
+  const run = await fetchSession(workspace, session);
   const place = locateExisting(workspace.root, await updateView(workspace, run), typedPath);
   const { path } = place;
   const saved = workspace.journal.latest('artifact', { stream: run.id, where: { path } });
@@ -98,7 +98,7 @@ export async function viewStep(
   { full = false, maxChars = STEP_CHARS, offset = 0 }: Range & { full?: boolean } = {},
 ): Promise<StepView> {
   const { journal } = workspace;
-  const run = findSession(workspace, address.session);
+  const run = await fetchSession(workspace, address.session);
   const session = sessionLabel(run);
   const stage = journal.get('stage', stageId(run.id, stageName(address)));
   if (!stage) {

@@ -6,6 +6,7 @@ import { isOpen } from '@/lib/domain/run-state';
 import { oneLine } from '@/lib/domain/text';
 import { latestRun } from '../../store/workspace/references';
 import type { Workspace } from '../../store/workspace/workspace';
+import { requireOlder } from '../older';
 import { startSession, type SessionDetails } from './start';
 
 /** A name is also the name of the session's folder. */
@@ -36,6 +37,12 @@ export function findSession(workspace: Workspace, reference: string): Run {
     listCommand: 'waypost runs list',
     describe: (run) => oneLine(run.name ?? run.title, 60),
   });
+}
+
+/** The same, also among those that are only on the server. */
+export async function fetchSession(workspace: Workspace, reference: string): Promise<Run> {
+  await requireOlder(workspace, reference, ['run'], () => matchSessions(workspace, reference));
+  return findSession(workspace, reference);
 }
 
 /** How commands name a run. */

@@ -7,9 +7,9 @@ import { formatNote, isEmptyNote, noteCheckpoint, parseNote } from '@/lib/domain
 import { shortId } from '@/lib/domain/references';
 import { holdsClaim } from '@/lib/domain/tasks';
 import { oneLine } from '@/lib/domain/text';
-import { resolveReference } from '../../store/workspace/references';
 import type { Workspace } from '../../store/workspace/workspace';
 import { claimedTasks, openRunOf } from '../claimed-tasks';
+import { findAnywhere } from '../older';
 import { joinOpenRun } from '../sessions/join';
 import { updateView } from '../sessions/view';
 import { keptText, requiredText } from '../words';
@@ -100,7 +100,7 @@ export async function addNote(
   const task =
     parts.task === undefined
       ? activeTask(workspace)
-      : resolveReference(workspace, 'task', parts.task);
+      : await findAnywhere(workspace, 'task', parts.task);
   return saveComment(workspace, task, keptText(formatNote(note), 'note'), note);
 }
 
