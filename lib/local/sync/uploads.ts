@@ -1,21 +1,28 @@
 // Sends the content behind events: artifacts' bytes and snapshots' files. Events never wait for it.
 import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { isWaypostError, messageOf } from '@/lib/domain/errors';
+import { isAsk } from '@/lib/domain/asks';
+import { codeOf, messageOf } from '@/lib/domain/errors';
 import { formatBytes } from '@/lib/domain/format';
-import type { Artifact } from '@/lib/domain/model';
+import type { Approval, Artifact, Checkpoint } from '@/lib/domain/model';
 import { LIMITS } from '@/lib/domain/model/limits';
+import { scopesOf } from '@/lib/domain/review';
 import type { Listing } from '@/lib/protocol/listing';
-import { shareSnapshot } from '../snapshots/sharing/share';
+import { shareSnapshots, type BlobSink } from '../snapshots/sharing/share';
 import { LocalBlobs } from '../store/journal/blobs';
 import type { Upload } from '../store/journal/outbox';
+import { historyOf } from '../store/journal/refusals';
 import type { Workspace } from '../store/workspace/workspace';
 import { reasonToWithhold, secretsToKeepBack } from '../system/secrets';
 import { isTemporary, type ServerClient } from './client';
+import { pushEvents } from './exchange';
+
+/** They share their requests. More would hold too many listings in memory. */
+const UPLOADS_AT_ONCE = 25;
 
 async function uploadArtifact(
   workspace: Workspace,
-  client: ServerClient,
+  client: BlobSink,
   artifact: Artifact,
 ): Promise<void> {
   const { id: artifactId, stream, blob, bytes } = artifact;
@@ -41,7 +48,7 @@ export function archivedBlobs(workspace: Workspace): LocalBlobs {
 
 async function uploadArchivedFolder(
   workspace: Workspace,
-  client: ServerClient,
+  client: BlobSink,
   listing: string,
 ): Promise<void> {
   const blobs = archivedBlobs(workspace);
@@ -59,38 +66,89 @@ async function uploadArchivedFolder(
   }
 }
 
-async function send(workspace: Workspace, client: ServerClient, upload: Upload): Promise<void> {
-  // After a take-over, the server has set the event aside, and nothing there could name the content.
-  if (workspace.journal.outbox.wasSuperseded(upload.record.id)) return;
-  if (upload.kind === 'artifact') return uploadArtifact(workspace, client, upload.record);
-  const { listing, baseListing } = workspace.journal.get('checkpoint', upload.record.id) ?? {};
-  if (baseListing) await uploadArchivedFolder(workspace, client, baseListing);
-  if (listing && archivedBlobs(workspace).has(listing))
-    return uploadArchivedFolder(workspace, client, listing);
-  return shareSnapshot(workspace, client, upload.record);
+async function send(workspace: Workspace, client: BlobSink, uploads: Upload[]): Promise<void> {
+  const { journal } = workspace;
+  const checkpoints: Checkpoint[] = [];
+  for (const { kind, record } of uploads) {
+    // After a take-over, the server has set the event aside, and nothing there could name the content.
+    if (journal.outbox.wasSuperseded(record.id)) continue;
+    if (kind === 'artifact') {
+      await uploadArtifact(workspace, client, record);
+      continue;
+    }
+    const { listing, baseListing } = journal.get('checkpoint', record.id) ?? {};
+    if (baseListing) await uploadArchivedFolder(workspace, client, baseListing);
+    if (listing && archivedBlobs(workspace).has(listing))
+      await uploadArchivedFolder(workspace, client, listing);
+    else checkpoints.push(record);
+  }
+  await shareSnapshots(workspace, client, checkpoints);
+}
+
+/** Returns the ids of those that were sent. One that fails for its own reasons is set aside. */
+async function settle(
+  workspace: Workspace,
+  client: BlobSink,
+  uploads: Upload[],
+): Promise<string[]> {
+  const { journal } = workspace;
+  const ids = uploads.map(({ record }) => record.id);
+  try {
+    await send(workspace, client, uploads);
+  } catch (error) {
+    if (isTemporary(error) || codeOf(error) === 'unauthorized') throw error;
+    const sent: string[] = [];
+    if (ids.length === 1) journal.outbox.finishUpload(ids[0] ?? '', messageOf(error));
+    else for (const one of uploads) sent.push(...(await settle(workspace, client, [one])));
+    return sent;
+  }
+  journal.transaction(() => ids.forEach((id) => journal.outbox.finishUpload(id)));
+  return ids;
+}
+
+/** What is still to send of an approval's diffs, and then of its run's artifacts. */
+function awaitedFor({ journal }: Workspace, approval: Approval): Upload[][] {
+  const due = journal.outbox.dueUploads(-1, approval.stream);
+  if (due.length === 0) return [];
+  const scopes = scopesOf(historyOf(journal, approval.stream), approval);
+  const shown = new Set([
+    approval.sinceCheckpointId,
+    ...scopes.flatMap(({ from, to }) => [from, to]),
+  ]);
+  return [
+    due.filter(({ record }) => shown.has(record.id)),
+    due.filter(({ kind }) => kind === 'artifact' && !isAsk(approval)),
+  ].filter(({ length }) => length > 0);
 }
 
 export function hasUploads(workspace: Workspace): boolean {
-  return workspace.journal.outbox.uploads(1).some(({ problem }) => !problem);
+  return workspace.journal.outbox.dueUploads(1).length > 0;
 }
 
-/** Returns how many were sent. One that fails for its own reasons is set aside, and named. */
+/** Oldest first, but what a person waits for goes before any other request. Returns how many were sent. */
 export async function sendUploads(workspace: Workspace, client: ServerClient): Promise<number> {
-  const { outbox } = workspace.journal;
-  let sent = 0;
-  for (;;) {
-    const waiting = outbox.uploads(200).filter(({ problem }) => !problem);
-    if (waiting.length === 0) return sent;
-    for (const upload of waiting) {
-      try {
-        await send(workspace, client, upload);
-        outbox.finishUpload(upload.record.id);
-        sent += 1;
-      } catch (error) {
-        if (isTemporary(error) || (isWaypostError(error) && error.code === 'unauthorized'))
-          throw error;
-        outbox.finishUpload(upload.record.id, messageOf(error));
+  const { journal } = workspace;
+  const [sent, served] = [new Set<string>(), new Set<string>()];
+  const serveApprovals = async (): Promise<void> => {
+    const open = journal.list('approval', { where: { status: 'open' } });
+    for (const approval of open.filter(({ id }) => !served.has(id))) {
+      served.add(approval.id);
+      for (const uploads of awaitedFor(workspace, approval)) {
+        for (const id of await settle(workspace, client, uploads)) sent.add(id);
+        // A page shows the diff once it has the event that says where the files are.
+        await pushEvents(workspace, client);
       }
     }
+  };
+  const givingWay: BlobSink = {
+    missingBlobs: (hashes) => serveApprovals().then(() => client.missingBlobs(hashes)),
+    putBlob: (hash, content) => serveApprovals().then(() => client.putBlob(hash, content)),
+    putBlobs: (blobs) => serveApprovals().then(() => client.putBlobs(blobs)),
+  };
+  for (;;) {
+    await serveApprovals();
+    const due = journal.outbox.dueUploads(UPLOADS_AT_ONCE);
+    if (due.length === 0) return sent.size;
+    for (const id of await settle(workspace, givingWay, due)) sent.add(id);
   }
 }

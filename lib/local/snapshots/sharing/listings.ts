@@ -45,44 +45,33 @@ function versionKey(dataDir: string): Buffer {
 }
 
 /** Remembers hashes between runs, so that sharing a small change reads only what changed. */
-export class Listings {
+export class SharedHashes {
   private readonly key: Buffer;
-  private readonly memoFile: string;
-  private readonly memoStamp: string;
+  private readonly file: string;
+  private readonly stamp: string;
   private readonly memo: Map<string, Content>;
-  /** For each folder, the permissions below it that are not the usual ones. */
-  private readonly modesBelow = new Map<string, string[]>();
 
   constructor(
-    private readonly objects: Objects,
-    private readonly files: FileReader,
-    private readonly shareFiles: boolean,
-    private readonly secrets: { known: Known; stamp: string },
     dataDir: string,
+    readonly shareFiles: boolean,
+    readonly secrets: { known: Known; stamp: string },
   ) {
     this.key = versionKey(dataDir);
-    this.memoFile = join(dataDir, 'cache', 'shared-hashes');
+    this.file = join(dataDir, 'cache', 'shared-hashes');
     // A newer Waypost may know more kinds of secret, and a later save may have noted another value.
     const verdicts = shareFiles && `${RULES_VERSION} ${secrets.stamp}`;
-    this.memoStamp = this.sign(`${process.env.WAYPOST_VERSION} ${verdicts}`);
-    const text = readTextFile(this.memoFile) ?? '';
-    const isWhole = text.startsWith(this.memoStamp) && text.endsWith(this.memoStamp);
-    const json = isWhole ? text.slice(this.memoStamp.length, -this.memoStamp.length) : '[]';
+    this.stamp = this.sign(`${process.env.WAYPOST_VERSION} ${verdicts}`);
+    const text = readTextFile(this.file) ?? '';
+    const isWhole = text.startsWith(this.stamp) && text.endsWith(this.stamp);
+    const json = isWhole ? text.slice(this.stamp.length, -this.stamp.length) : '[]';
     this.memo = new Map(JSON.parse(json) as [string, Content][]);
-    for (const [path, mode] of files.permissions.exceptions) {
-      for (const folder of ['', ...foldersAbove(path).map((above) => `${above}/`)]) {
-        const modes = this.modesBelow.get(folder) ?? [];
-        this.modesBelow.set(folder, modes);
-        modes.push(`${path} ${mode}`);
-      }
-    }
   }
 
-  private sign(text: string): string {
+  sign(text: string): string {
     return createHmac('sha256', this.key).update(text).digest('base64url').slice(0, 22);
   }
 
-  private async remembered(what: unknown[], work: () => Promise<Content>): Promise<Content> {
+  async remembered(what: unknown[], work: () => Promise<Content>): Promise<Content> {
     const key = createHash('sha1').update(JSON.stringify(what)).digest('base64url');
     const content = this.memo.get(key) ?? (await work());
     // Set anew, so that what is in use is the last to be forgotten.
@@ -93,7 +82,27 @@ export class Listings {
 
   save(): void {
     const json = JSON.stringify([...this.memo].slice(-MAX_REMEMBERED));
-    writeFileAtomic(this.memoFile, this.memoStamp + json + this.memoStamp, { mode: 0o600 });
+    writeFileAtomic(this.file, this.stamp + json + this.stamp, { mode: 0o600 });
+  }
+}
+
+/** One snapshot's listings. */
+export class Listings {
+  /** For each folder, the permissions below it that are not the usual ones. */
+  private readonly modesBelow = new Map<string, string[]>();
+
+  constructor(
+    private readonly objects: Objects,
+    readonly files: FileReader,
+    private readonly hashes: SharedHashes,
+  ) {
+    for (const [path, mode] of files.permissions.exceptions) {
+      for (const folder of ['', ...foldersAbove(path).map((above) => `${above}/`)]) {
+        const modes = this.modesBelow.get(folder) ?? [];
+        this.modesBelow.set(folder, modes);
+        modes.push(`${path} ${mode}`);
+      }
+    }
   }
 
   /** The same every time. Nothing for a file that cannot be shown with its secrets masked. */
@@ -101,15 +110,15 @@ export class Listings {
     const content = await this.objects.read(id);
     if (content.includes(0)) return undefined;
     const text = content.toString('latin1');
-    const secrets = findSecrets(text, this.secrets.known);
-    const tag = (value: string): string => sha256(this.sign(`masked ${value}`)).slice(0, 8);
+    const secrets = findSecrets(text, this.hashes.secrets.known);
+    const tag = (value: string): string => sha256(this.hashes.sign(`masked ${value}`)).slice(0, 8);
     const masked = secrets.length > 0 ? mask(text, secrets, tag) : undefined;
     return masked === undefined ? undefined : Buffer.from(masked, 'latin1');
   }
 
   private async inspect(path: string, id: string): Promise<Content> {
     const bytes = await this.objects.sizeOf(id);
-    if (!this.shareFiles) return { bytes, withheld: NOT_SHARED };
+    if (!this.hashes.shareFiles) return { bytes, withheld: NOT_SHARED };
     if (bytes > LIMITS.blobBytes) {
       return { bytes, withheld: `it is larger than ${formatBytes(LIMITS.blobBytes)}` };
     }
@@ -117,7 +126,7 @@ export class Listings {
     const withheld = await reasonToWithhold(
       path,
       small ?? this.objects.stream(id),
-      this.secrets.known,
+      this.hashes.secrets.known,
     );
     if (withheld) {
       const mayMask = withheld === WITHHELD_FOR.content && bytes <= LIMITS.shownBytes;
@@ -141,8 +150,8 @@ export class Listings {
       const content =
         type === 'folder'
           ? await this.summary(`${path}/`, id)
-          : await this.remembered([path, id], () => this.inspect(path, id));
-      const version = type === 'folder' ? (content.blob ?? '') : this.sign(id);
+          : await this.hashes.remembered([path, id], () => this.inspect(path, id));
+      const version = type === 'folder' ? (content.blob ?? '') : this.hashes.sign(id);
       children.push({ entry: { name, type, mode, version, ...content }, source });
     }
     const entries = children.map(({ entry }) => entry);
@@ -152,7 +161,7 @@ export class Listings {
   /** The hash and size of a folder's listing. */
   summary(folder: string, tree: string): Promise<Content> {
     const what = [folder, tree, this.files.permissions.usual, this.modesBelow.get(folder)];
-    return this.remembered(what, async () => {
+    return this.hashes.remembered(what, async () => {
       const { content } = await this.build(folder, tree);
       return { bytes: content.length, blob: sha256(content) };
     });

@@ -1,5 +1,5 @@
 import { Readable } from 'node:stream';
-import type { Checkpoint } from '@/lib/domain/model';
+import type { Checkpoint, Draft } from '@/lib/domain/model';
 import { sha256 } from '../../store/journal/blobs';
 import type { Workspace } from '../../store/workspace/workspace';
 import { secretsToKeepBack } from '../../system/secrets';
@@ -9,7 +9,7 @@ import { knownStores, readStore } from '../repository/open';
 import { loadById } from '../repository/references';
 import { SnapshotRefs } from '../repository/refs';
 import type { Store } from '../repository/store';
-import { Listings } from './listings';
+import { Listings, SharedHashes } from './listings';
 
 const BATCH_BYTES = 3 * 1024 * 1024;
 const BATCH_BLOBS = 1000;
@@ -54,33 +54,39 @@ class Uploader {
 }
 
 /**
- * Goes down the folders that the server lacks, a level at a time. A listing is sent after all that
- * it names, so a folder that the server has is complete there. Returns the top listing's hash.
+ * Goes down the folders that the server lacks, a level of all the snapshots at a time. A listing is
+ * sent after all that it names, so a folder that the server has is complete there. Returns the
+ * hash of each top listing.
  */
 async function upload(
   client: BlobSink,
   objects: Objects,
-  listings: Listings,
-  tree: string,
-): Promise<string> {
-  const top = sha256((await listings.build('', tree)).content);
+  snapshots: Listings[],
+): Promise<string[]> {
+  const tops: string[] = [];
   const levels: Buffer[][] = [];
-  const files = new Map<string, { id: string; bytes: number; isMasked?: true }>();
-  let level = new Map([[top, { folder: '', tree }]]);
+  const files = new Map<string, { id: string; bytes: number; maskedBy?: Listings }>();
+  let level = new Map<string, { folder: string; tree: string; listings: Listings }>();
+  for (const listings of snapshots) {
+    const { tree } = listings.files;
+    const top = sha256((await listings.build('', tree)).content);
+    tops.push(top);
+    level.set(top, { folder: '', tree, listings });
+  }
   while (level.size > 0) {
     const missing = new Set(await client.missingBlobs([...level.keys()]));
     const next: typeof level = new Map();
     const contents: Buffer[] = [];
-    for (const [hash, { folder, tree }] of level) {
+    for (const [hash, { folder, tree, listings }] of level) {
       if (!missing.has(hash)) continue;
       const { content, children } = await listings.build(folder, tree);
       contents.push(content);
       for (const { entry, source } of children) {
         if (entry.masked)
-          files.set(entry.masked.blob, { ...entry.masked, id: source.id, isMasked: true });
+          files.set(entry.masked.blob, { ...entry.masked, id: source.id, maskedBy: listings });
         if (!entry.blob) continue;
         if (entry.type !== 'folder') files.set(entry.blob, { id: source.id, bytes: entry.bytes });
-        else next.set(entry.blob, { folder: `${folder}${entry.name}/`, tree: source.id });
+        else next.set(entry.blob, { folder: `${folder}${entry.name}/`, tree: source.id, listings });
       }
     }
     levels.unshift(contents);
@@ -91,8 +97,8 @@ async function upload(
   for (const hash of await client.missingBlobs([...files.keys()])) {
     const file = files.get(hash);
     if (!file) continue;
-    if (file.isMasked) {
-      const copy = await listings.maskedCopy(file.id);
+    if (file.maskedBy) {
+      const copy = await file.maskedBy.maskedCopy(file.id);
       if (copy) await uploader.add(hash, copy);
     } else if (file.bytes <= SMALL_BYTES) await uploader.add(hash, await objects.read(file.id));
     else await uploader.stream(hash, file.bytes, () => objects.stream(file.id));
@@ -102,7 +108,7 @@ async function upload(
     for (const content of contents) await uploader.add(sha256(content), content);
   }
   await uploader.flush();
-  return top;
+  return tops;
 }
 
 /** The sender serves every folder of the repository, whichever one started it. */
@@ -110,44 +116,70 @@ function storeOf(workspace: Workspace, snapshotId: string): string | undefined {
   return knownStores(workspace).find((gitdir) => new SnapshotRefs(gitdir).find(snapshotId));
 }
 
-/** Gives the sink what it lacks of a snapshot, and returns the hash of the top listing. */
-export function publishSnapshot(
+/** Gives the sink what it lacks of some snapshots. Returns the hash of each one's top listing. */
+async function publishSnapshots(
+  workspace: Workspace,
+  sink: BlobSink,
+  ids: string[],
+  shareFiles: boolean,
+): Promise<Map<string, string | undefined>> {
+  const byStore = new Map<string | undefined, string[]>();
+  for (const id of new Set(ids)) {
+    const gitdir = storeOf(workspace, id);
+    byStore.set(gitdir, [...(byStore.get(gitdir) ?? []), id]);
+  }
+  const secrets = await secretsToKeepBack(workspace.secrets);
+  const hashes = new SharedHashes(workspace.dataDir, shareFiles, secrets);
+  const published = new Map<string, string | undefined>();
+  try {
+    for (const [gitdir, group] of byStore) {
+      const publish = async (store: Store): Promise<string[]> => {
+        const snapshots: Listings[] = [];
+        for (const id of group) {
+          const files = await FileReader.open(store.objects, await loadById(store, id));
+          snapshots.push(new Listings(store.objects, files, hashes));
+        }
+        return upload(sink, store.objects, snapshots);
+      };
+      const tops = await readStore(workspace, publish, gitdir);
+      group.forEach((id, index) => published.set(id, tops[index]));
+    }
+  } finally {
+    hashes.save();
+  }
+  return published;
+}
+
+export async function publishSnapshot(
   workspace: Workspace,
   sink: BlobSink,
   snapshotId: string,
   { shareFiles }: { shareFiles: boolean },
 ): Promise<string> {
-  const publish = async (store: Store): Promise<string> => {
-    const files = await FileReader.open(store.objects, await loadById(store, snapshotId));
-    const secrets = await secretsToKeepBack(workspace.secrets);
-    const listings = new Listings(store.objects, files, shareFiles, secrets, workspace.dataDir);
-    try {
-      return await upload(sink, store.objects, listings, files.tree);
-    } finally {
-      listings.save();
-    }
-  };
-  return readStore(workspace, publish, storeOf(workspace, snapshotId));
+  return (await publishSnapshots(workspace, sink, [snapshotId], shareFiles)).get(snapshotId) ?? '';
 }
 
-/** Puts a checkpoint's file list on the server, with the contents that may be shared. */
-export async function shareSnapshot(
+/** Puts checkpoints' file lists on the server, with the contents that may be shared. */
+export async function shareSnapshots(
   workspace: Workspace,
   client: BlobSink,
-  { id: checkpointId, stream, snapshot, footing, fine, listing: shared }: Checkpoint,
+  checkpoints: Checkpoint[],
 ): Promise<void> {
-  // A new server is offered every checkpoint again, also those that were thinned or pruned since.
-  if (!snapshot || ((fine || shared) && !storeOf(workspace, snapshot.id))) return;
-  const shareFiles = workspace.link?.shareFiles ?? false;
-  const listing = await publishSnapshot(workspace, client, snapshot.id, { shareFiles });
-  const base = footing?.base?.id;
-  // A base that was deleted must not keep the snapshot itself from its reviewers.
-  const baseListing =
-    base &&
-    storeOf(workspace, base) &&
-    (await publishSnapshot(workspace, client, base, { shareFiles }));
-  if (workspace.journal.get('checkpoint', checkpointId)?.listing) return;
-  workspace.record([
-    { type: 'checkpoint.shared', stream, data: { checkpointId, listing, baseListing } },
-  ]);
+  const { journal, link } = workspace;
+  const wanted = checkpoints.flatMap(({ id, stream, snapshot, footing, fine, listing }) => {
+    // A new server is offered every checkpoint again, also those that were thinned or pruned since.
+    if (!snapshot || ((fine || listing) && !storeOf(workspace, snapshot.id))) return [];
+    // A base that was deleted must not keep the snapshot itself from its reviewers.
+    const base = footing?.base && storeOf(workspace, footing.base.id) && footing.base.id;
+    return { id, stream, snapshot: snapshot.id, base };
+  });
+  if (wanted.length === 0) return;
+  const ids = wanted.flatMap(({ snapshot, base }) => (base ? [snapshot, base] : snapshot));
+  const published = await publishSnapshots(workspace, client, ids, link?.shareFiles ?? false);
+  const drafts = wanted.flatMap(({ id: checkpointId, stream, snapshot, base }): Draft[] => {
+    const [listing, baseListing] = [published.get(snapshot), base && published.get(base)];
+    if (!listing || journal.get('checkpoint', checkpointId)?.listing) return [];
+    return [{ type: 'checkpoint.shared', stream, data: { checkpointId, listing, baseListing } }];
+  });
+  if (drafts.length > 0) workspace.record(drafts);
 }

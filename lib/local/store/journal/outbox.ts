@@ -31,6 +31,8 @@ export interface Refused {
 export type Upload =
   { kind: 'artifact'; record: Artifact } | { kind: 'checkpoint'; record: Checkpoint };
 
+type QueuedUpload = Upload & { problem?: string };
+
 /** SQLite uses the partial index only when a query repeats its condition. */
 export const inState = (state: EventState): string => `state <> 'sent' AND state = '${state}'`;
 const PENDING = inState('pending');
@@ -259,16 +261,17 @@ export class Outbox {
   }
 
   /** Oldest first. One that has a problem waits for `retry`. */
-  uploads(limit = -1): (Upload & { problem?: string })[] {
-    return this.tables
-      .all<{ kind: Upload['kind']; body: string; problem: string | null }>(
-        'SELECT kind, body, problem FROM uploads ORDER BY problem IS NOT NULL, rowid LIMIT ?',
-        limit,
-      )
-      .flatMap(({ kind, body, problem }) => {
-        const record = parseStored<Upload['record']>(body);
-        return record ? [{ kind, record, problem: problem ?? undefined } as Upload] : [];
-      });
+  uploads(): QueuedUpload[] {
+    return this.readUploads('ORDER BY problem IS NOT NULL, rowid');
+  }
+
+  /** The oldest that can go now. The server would not keep content for an event that is waiting. */
+  dueUploads(limit: number, stream?: string): Upload[] {
+    return this.readUploads(
+      `WHERE problem IS NULL AND (?1 IS NULL OR stream = ?1)
+       AND id NOT IN (SELECT id FROM events WHERE ${inState('waiting')}) ORDER BY rowid LIMIT ?2`,
+      { 1: stream ?? null, 2: limit },
+    );
   }
 
   finishUpload(id: string, problem?: string): void {
@@ -305,6 +308,18 @@ export class Outbox {
     const sql = `DELETE FROM events WHERE stream = ? AND NOT (? AND state = 'pending')`;
     this.tables.run(sql, stream, Number(keepUnsent));
     if (!keepUnsent) this.tables.run('DELETE FROM uploads WHERE stream = ?', stream);
+  }
+
+  private readUploads(clauses: string, ...values: unknown[]): QueuedUpload[] {
+    return this.tables
+      .all<{ kind: Upload['kind']; body: string; problem: string | null }>(
+        `SELECT kind, body, problem FROM uploads ${clauses}`,
+        ...values,
+      )
+      .flatMap(({ kind, body, problem }) => {
+        const record = parseStored<Upload['record']>(body);
+        return record ? [{ kind, record, problem: problem ?? undefined } as Upload] : [];
+      });
   }
 
   private forgetOldWords(change: CommentChange): void {
