@@ -172,4 +172,34 @@ onEachDatabase(() => {
     }
     expect(await api.post('/heartbeat', { runs: [runId] })).toMatchObject({ status: 204 });
   });
+
+  test('a long history is offered from the present, and older streams by name', async () => {
+    const api = await projectApi();
+    expect((await api.get('/streams/present')).body).toMatchObject({ whole: true });
+    const task = taskCreated();
+    const name = '100% "done" \\ ünï';
+    const at = '2020-01-01T00:00:00.000Z';
+    const old = runStarted({ kind: 'session', name, taskId: task.stream }, { at });
+    const recent = Array.from({ length: 100 }, () => runStarted());
+    const ended = event('run.finished', old.stream, { status: 'completed' });
+    await api.push(
+      task,
+      event('task.updated', task.stream, { status: 'done' }),
+      old,
+      ended,
+      ...recent,
+    );
+
+    const { body: present } = await api.get('/streams/present');
+    expect(present).toMatchObject({ whole: false, cursor: 104 });
+    expect(present.streams.sort()).toEqual([task, ...recent].map(({ stream }) => stream).sort());
+    const named = async (text: string) =>
+      (await api.get(`/streams?of=run,checkpoint&name=${encodeURIComponent(text)}`)).body.streams;
+    for (const reference of [name, old.stream.slice(0, 8).toUpperCase()])
+      expect(await named(reference)).toEqual([old.stream, task.stream]);
+    for (const reference of ['100%', '\0']) expect(await named(reference)).toEqual([]);
+    const { body } = await api.get(`/changes?streams=${old.stream},${task.stream}&after=1`);
+    expect(types(body)).toEqual(['task.updated', 'run.started', 'run.finished']);
+    expect((await api.get('/streams?of=token&name=x')).status).toBe(400);
+  });
 });

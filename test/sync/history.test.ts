@@ -1,6 +1,6 @@
 // A machine that joins a project with a long past, and one that comes back with a long queue.
 import { randomUUID } from 'node:crypto';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test, type TestContext } from 'vitest';
 import type { WaypostEvent } from '@/lib/domain/model';
 import { syncNow } from '@/lib/local/sync/sync';
 import { runDecision } from '@/lib/server/features/intake/decisions';
@@ -17,7 +17,7 @@ import { newProject, type TestProject } from '../support/team';
 const server = useServer();
 
 /** A fresh machine, which reaches the server through a proxy of its own. */
-async function machine(project: TestProject, { onTestFinished }: { onTestFinished: Function }) {
+async function machine(project: TestProject, { onTestFinished }: TestContext) {
   const proxy = await startProxy(server.port);
   onTestFinished(proxy.stop);
   const box = new Sandbox();
