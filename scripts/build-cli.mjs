@@ -119,6 +119,10 @@ await build({
   platform: 'node',
   target: 'node20',
   minifyWhitespace: true,
+  // For the CommonJS packages among them.
+  banner: {
+    js: `const require = (await import('node:module')).createRequire(import.meta.url);`,
+  },
   logLevel: 'warning',
 });
 writeFileSync(join(outdir, 'entry/package.json'), '{ "type": "module" }\n');
