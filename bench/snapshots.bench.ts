@@ -78,8 +78,8 @@ export default async function (): Promise<Row[]> {
   const rows = [small, large, old].flatMap(
     ({ size, files, first, save, staged, restore, peak }) => {
       const times = [
-        ratioRow(`First save, ${files}`, first, 'git add, commit', 1),
-        ratioRow(`Save of ${EDITED} edits, ${files}`, save, 'git add, commit', 3),
+        ratioRow(`First save, ${files}`, first, 'git add, commit', 0.5),
+        ratioRow(`Save of ${EDITED} edits, ${files}`, save, 'git add, commit', 1.6),
         ratioRow(`Save of ${EDITED} staged edits, ${files}`, staged, 'git add, commit', 3),
         ratioRow(`Restore of ${EDITED} edits, ${files}`, restore, 'git add, commit, checkout', 3),
       ];

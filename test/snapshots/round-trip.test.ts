@@ -3,8 +3,11 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { BlobBatches } from '@/lib/local/snapshots/git/blob-batches';
+import { readStore, writeStore } from '@/lib/local/snapshots/repository/open';
 import { diffSnapshots } from '@/lib/local/snapshots/diff/diff';
 import { resolveSnapshot } from '@/lib/local/snapshots/read';
+import { waitFor } from '../support/sandbox';
 import { Folder, stateOf } from './support';
 
 // Few names, so that files, folders and links keep taking each other's places. As bytes.
@@ -120,4 +123,24 @@ test('the patch between random trees applies with git apply', async () => {
     folder.workspace.close();
   });
   await fc.assert(property, { seed: 4, numRuns: 30 });
+});
+
+test('blobs that a second thread compresses are all stored, each once', async () => {
+  const folder = new Folder();
+  const contents = Array.from({ length: 1200 }, (_, n) => `${n % 1100} `.repeat(n % 1100));
+  const ids = await writeStore(folder.workspace, async ({ objects }) => {
+    const batches = new BlobBatches(objects);
+    const written = contents.map((text) => batches.write('blob', Buffer.from(text)));
+    // Each write takes in what the thread has done.
+    await waitFor(() => batches.write('blob', Buffer.from('')) && objects.has(written[1]));
+    batches.finish();
+    batches.close();
+    return written;
+  });
+  const read = await readStore(folder.workspace, ({ objects }) =>
+    Promise.all(ids.map(async (id) => (await objects.read(id)).toString())),
+  );
+  expect(read).toEqual(contents);
+  expect(folder.storeGit('count-objects', '-v')).toContain('in-pack: 1100\n');
+  folder.fsck();
 });

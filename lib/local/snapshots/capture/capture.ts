@@ -8,7 +8,7 @@ import { kindOfMode, writeTree, type TreeEntry } from '../git/tree';
 import type { SavedRules } from '../repository/commit';
 import { writeFileSet, type FileSet } from '../repository/file-set';
 import { Permissions } from '../repository/permissions';
-import { refuseUnfitRoot } from '../repository/place';
+import { refuseUnfitRoot, type Place } from '../repository/place';
 import type { Store } from '../repository/store';
 import type { OnProgress, Progress, Skipped } from '../repository/types';
 import { isGone, Scan, whyUnreadable, type Folder } from './scan';
@@ -21,6 +21,10 @@ const READ_FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBL
 const READ_TRIES = 3;
 /** How long a save may keep the process from its timers and signals. */
 const TURN_MS = 100;
+/** Fewer are stored before a second thread has started. */
+const FILES_FOR_A_THREAD = 1000;
+
+type Sink = Pick<Objects, 'write' | 'writeLarge'>;
 
 /** The working files, with their contents in the store. */
 export interface Capture extends FileSet {
@@ -52,7 +56,7 @@ type Stored = { id: string; stat: Stats } | undefined;
 
 /** The stat is from before the read, so an edit during the read shows at the next save. */
 export async function storeFile(
-  objects: Objects,
+  objects: Sink,
   path: string | Buffer,
   seen: Stats,
   onBytes: (bytes: number) => void,
@@ -84,8 +88,9 @@ export async function storeFile(
   }
 }
 
-async function storeFiles(
-  { objects, place }: Store,
+async function storeEach(
+  objects: Sink,
+  place: Place,
   scan: Scan,
   onProgress?: OnProgress,
 ): Promise<void> {
@@ -122,6 +127,21 @@ async function storeFiles(
       await new Promise(setImmediate);
       turnEnds = Date.now() + TURN_MS;
     }
+  }
+}
+
+async function storeFiles(
+  { objects, place }: Store,
+  scan: Scan,
+  onProgress?: OnProgress,
+): Promise<void> {
+  if (scan.unread.length < FILES_FOR_A_THREAD) return storeEach(objects, place, scan, onProgress);
+  const batches = new (await import('../git/blob-batches')).BlobBatches(objects);
+  try {
+    await storeEach(batches, place, scan, onProgress);
+    batches.finish();
+  } finally {
+    batches.close();
   }
 }
 
