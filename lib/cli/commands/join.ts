@@ -183,7 +183,7 @@ export function register(program: Command): void {
   program
     .command('join')
     .description("join the team's project, with a code that you confirm in the browser")
-    .argument('[url]', `the project's address; by default, the one in ${SETTINGS_FILE}`)
+    .argument('[url]', `the project's address (default: the one in ${SETTINGS_FILE})`)
     .option('-y, --yes', 'answer yes to every question')
     .option('--share-files', 'send file contents, so that reviewers see diffs')
     .option('--no-share-files', 'send only the paths that changed')
