@@ -92,7 +92,7 @@ const chunks = await Promise.all(
 const loader = await transform(readFileSync(join(root, 'lib/cli/loader.ts'), 'utf8'), {
   loader: 'ts',
   format: 'cjs',
-  target: 'node20',
+  target: 'node12',
 });
 
 const bytecode = join(outdir, `bytecode-${process.version}-${process.arch}`);

@@ -33,4 +33,26 @@ function load(id: string): unknown {
   return module.exports;
 }
 
-load('./main.cjs');
+/** A version manager can pick any Node, so this file alone is built for old ones too. */
+function refuseOldNode(): void {
+  const problem = `Waypost needs Node.js 20.20 or later, and ${process.execPath} is ${process.version}.`;
+  const hint = 'Choose a newer Node.js for this folder, or start Waypost with one.';
+  if (process.argv[2] !== 'hook') {
+    process.stderr.write(`error: ${problem}\n${hint}\n`);
+    process.exitCode = 1;
+    return;
+  }
+  const message = `${problem} Nothing is recorded, and guards may not hold. ${hint}`;
+  // Once for each conversation, as it starts. Cursor has names of its own.
+  process.stdin.once('data', (payload) => {
+    const first = /"hook_event_name":\s*"([Ss])essionStart"/.exec(String(payload))?.[1];
+    const key = first === 'S' ? 'systemMessage' : 'user_message';
+    if (first) process.stdout.write(`${JSON.stringify({ [key]: message })}\n`);
+    process.stdin.destroy();
+  });
+}
+
+// A guard that may still work is better than none.
+const isGuard = process.argv[2] === 'hook' && process.argv[3] === 'guard';
+if (parseInt(process.versions.node) < 20 && !isGuard) refuseOldNode();
+else load('./main.cjs');

@@ -1,11 +1,17 @@
 import { realpathSync } from 'node:fs';
 import { setCliPath } from '@/lib/local/sync/background';
 
+const ON_WINDOWS = `warning: Waypost does not support Windows outside WSL. Agents' hooks and guards need a POSIX shell, so they may record and hold nothing, and pipelines and the server are untested.
+Install WSL with \`wsl --install\`, then Node.js, Waypost and your agent inside it.
+`;
+
 async function runProgram(args: string[]): Promise<void> {
   const [{ commandName, createProgram }, { reportError }] = await Promise.all([
     import('./program'),
     import('./terminal/errors'),
   ]);
+  if (process.platform === 'win32' && commandName(args) !== 'completion')
+    process.stderr.write(ON_WINDOWS);
   // A reader such as `head` may close the pipe early.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') throw error;

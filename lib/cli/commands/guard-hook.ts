@@ -7,14 +7,15 @@ import { readPayloadAtOnce } from '../terminal/hook-input';
 /** A line that names its workspace is a stage's own. */
 export async function guardHook(agent: string, stageRoot?: string, dir = stageRoot): Promise<void> {
   let refusalFor: ((error: unknown) => string) | undefined;
-  const onFault = (error: unknown): undefined =>
-    void logFault(process.env, { folder: process.cwd(), source: `${agent} guard` }, error);
+  const onFault = (error: unknown, isLoss?: boolean): undefined =>
+    void logFault(process.env, { folder: process.cwd(), source: `${agent} guard`, isLoss }, error);
   const leave = (reply = ''): never => {
     writeSync(1, reply);
     process.exit(0);
   };
   const giveUp = (error: unknown): never => {
-    onFault(error);
+    // A refusal tells the person itself.
+    onFault(error, !refusalFor);
     return leave(refusalFor?.(error));
   };
   const onHold = (refusal: typeof refusalFor): void => {

@@ -17,7 +17,7 @@ async function answerFromWeb(agent: string, payload: unknown, where: HookOptions
 
 export async function hook(agent: string, options: GlobalOptions = {}): Promise<void> {
   const giveUp = (error: unknown): never => {
-    logFault(process.env, { folder: process.cwd(), source: agent }, error);
+    logFault(process.env, { folder: process.cwd(), source: agent, isLoss: true }, error);
     process.exit(0);
   };
   process.on('uncaughtException', giveUp);

@@ -79,7 +79,7 @@ export function register(program: Command): void {
         const stopped = stopSignal();
         const { url, dataDir, setupUrl } = server;
         context.result({ url, port: server.port, dataDir, setupUrl }, announcement(server));
-        if (server.warning) context.warn(server.warning);
+        for (const warning of server.warnings) context.warn(warning);
         await stopped;
         await server.stop();
         // Next leaves timers behind.

@@ -3,7 +3,7 @@ import { displayPath } from '@/lib/domain/diff/changes';
 import { WaypostError } from '@/lib/domain/errors';
 import { plainText } from '@/lib/domain/text';
 import type { Skipped } from '@/lib/local/snapshots/repository/types';
-import { isInside } from '@/lib/local/system/paths';
+import { isInside, reachedFrom } from '@/lib/local/system/paths';
 
 const MAX_LISTED = 50;
 
@@ -11,7 +11,7 @@ const MAX_LISTED = 50;
 export function workspacePaths(root: string, typed: string[]): string[] {
   const from = isInside(root, process.cwd()) ? process.cwd() : root;
   return typed.map((path) => {
-    const absolute = resolve(from, path);
+    const absolute = reachedFrom(root, resolve(from, path));
     if (path !== '' && isInside(root, absolute))
       return relative(root, absolute).replaceAll(sep, '/');
     const message = `"${path}" is not a path in the workspace, ${root}.`;

@@ -92,8 +92,11 @@ export class Context {
     for (const notice of await afterSaves(this.opened)) this.warn(notice);
   }
 
-  finish(): void {
+  async finish(): Promise<void> {
     for (const damage of this.opened?.damage ?? []) this.warn(damage);
+    if (!this.opened || !process.stderr.isTTY) return;
+    const disk = (await import('./network-disk')).untoldNetworkDisk(this.opened);
+    if (disk) this.warn(disk);
   }
 }
 
@@ -111,7 +114,7 @@ export function action<Args extends unknown[]>(
       await context.afterSaves();
       if (code !== undefined) process.exitCode = code;
     } finally {
-      context.finish();
+      await context.finish();
     }
   };
 }

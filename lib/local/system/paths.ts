@@ -19,6 +19,27 @@ export function realPath(path: string): string {
   }
 }
 
+/** The same, or the path as it is where its links cannot be followed. */
+export function followed(path: string): string {
+  try {
+    return realPath(path);
+  } catch {
+    return path;
+  }
+}
+
+/**
+ * An absolute path with only those links followed that lead into `root`, which is a real path.
+ * On macOS, /tmp and /var are such links.
+ */
+export function reachedFrom(root: string, path: string): string {
+  if (isInside(root, path) || dirname(path) === path) return path;
+  const parent = reachedFrom(root, dirname(path));
+  if (isInside(root, parent)) return join(parent, basename(path));
+  const real = followed(path);
+  return isInside(root, real) ? real : path;
+}
+
 /** The absolute path, or undefined if `..` or a symlink takes it out of the folder. */
 export function resolveInside(folder: string, path: string): string | undefined {
   const target = resolve(folder, path.replaceAll('\\', '/'));

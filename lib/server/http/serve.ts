@@ -3,7 +3,15 @@ import { writeFile } from 'node:fs/promises';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ADDRESS_FILE, isLoopbackName, numberSetting, serverConfig, setting } from '../config';
+import { networkDiskOf } from '@/lib/sqlite/network-disk';
+import {
+  ADDRESS_FILE,
+  databaseFile,
+  isLoopbackName,
+  numberSetting,
+  serverConfig,
+  setting,
+} from '../config';
 import { setupLink } from '../features/accounts/links';
 import { openInstallation } from '../features/maintenance/installation';
 import { startNotifier } from '../features/notifications/worker';
@@ -22,6 +30,15 @@ import { startMetrics } from './metrics';
 import { captureConsole, observe } from './observe';
 import { probeRoutes, sendJson } from './probes';
 import { routeMatcher } from './route-names';
+
+function diskWarnings(): string[] {
+  const file = databaseFile();
+  const kind = file && networkDiskOf(file);
+  if (!kind) return [];
+  return [
+    `${file} is on a network disk (${kind}), where SQLite can damage it. Move the data folder to a local disk, or use PostgreSQL.`,
+  ];
+}
 
 export interface ServeOptions {
   host: string;
@@ -42,7 +59,7 @@ export interface RunningServer {
   port: number;
   dataDir: string;
   setupUrl?: string;
-  warning?: string;
+  warnings: string[];
   stop(): Promise<void>;
 }
 
@@ -128,7 +145,7 @@ export async function serve(options: ServeOptions): Promise<RunningServer> {
     port: bound,
     dataDir: config.dataDir,
     setupUrl: await setupLink(),
-    warning: isLoopbackName(host) || publicUrl ? undefined : NO_PUBLIC_URL,
+    warnings: [...(isLoopbackName(host) || publicUrl ? [] : [NO_PUBLIC_URL]), ...diskWarnings()],
     async stop() {
       log.info('Stopping');
       beginShutdown();

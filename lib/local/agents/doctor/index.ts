@@ -17,6 +17,7 @@ import {
 import { faultLog, readFaults } from '../hooks/fault-log';
 import { check, type Check, type Finding } from './check';
 import { checkGuards } from './guards';
+import { onNetworkDisk } from './machine';
 import { checkProfiles } from './profiles';
 import { checkClient } from './wiring';
 
@@ -37,9 +38,10 @@ function checkWorkspace({ root, home, isSpooling }: Workspace): Finding[] {
   return findings;
 }
 
-function checkJournal({ journal }: Workspace): Finding[] {
+function checkJournal(workspace: Workspace): Finding[] {
+  const { journal } = workspace;
   const message = `${plural(journal.count('run'), 'run')} in ${journal.path}`;
-  return [{ status: 'ok', message }];
+  return [{ status: 'ok', message }, ...onNetworkDisk(workspace)];
 }
 
 async function checkSettings(workspace: Workspace): Promise<Finding[]> {
@@ -111,7 +113,7 @@ function checkHookFaults({ root, env }: Workspace): Finding[] {
 /** Looks at everything that has to work for agents' work to be recorded. It changes nothing. */
 export async function diagnose(workspace: Workspace): Promise<Check[]> {
   const journal = await check('journal', () => checkJournal(workspace));
-  const hasJournal = journal.every(({ status }) => status === 'ok');
+  const hasJournal = journal.every(({ status }) => status !== 'problem');
   const groups = await Promise.all([
     check('workspace', () => checkWorkspace(workspace)),
     journal,

@@ -13,6 +13,7 @@ import { hookKeys } from '../connect/hooks-part';
 import { valueAt } from '../connect/json-text';
 import type { Part } from '../connect/part';
 import { isOnPath, type Finding } from './check';
+import { installedForOneNode } from './machine';
 
 export const TRUST_AGAIN = 'Codex skips new and changed hooks until you trust them with /hooks.';
 
@@ -28,7 +29,7 @@ function isStrictJson(text: string): boolean {
 }
 
 function missingFromPath(workspace: Workspace): Finding[] {
-  if (isOnPath('waypost', workspace.env)) return [];
+  if (isOnPath('waypost', workspace.env)) return installedForOneNode();
   const message = '"waypost" is not on PATH, so the hooks do nothing.';
   return [{ status: 'problem', message, hint: 'Install Waypost globally, or add it to PATH.' }];
 }

@@ -4,9 +4,8 @@ import { dirname, join, relative, resolve } from 'node:path';
 import type { ClientName } from '@/lib/domain/clients';
 import type { GuardedCall } from '@/lib/domain/guards/match';
 import { findGit } from '../../store/workspace/git';
-import { isInside } from '../../system/paths';
-import { followed } from '../hooks/call-place';
 import { fieldsOf, jsonOf, text, type Fields } from '../hooks/fields';
+import { followed, isInside } from '../../system/paths';
 import { readEvents, type HookEvent } from '../hooks/payload';
 
 export interface ComingCall {
@@ -68,7 +67,8 @@ export function forGuards(
   const paths = [...new Set([...files, ...files.map(followed)])].flatMap((file) => {
     const from = [...folders, findGit(dirname(file))?.top ?? []].flat();
     const inside = from.filter((folder) => isInside(folder, file));
-    const inHome = isInside(homedir(), file) ? join('~', relative(homedir(), file)) : [];
+    const home = [homedir(), followed(homedir())].find((folder) => isInside(folder, file));
+    const inHome = home ? join('~', relative(home, file)) : [];
     return [file, inHome, inside.map((folder) => relative(folder, file))].flat();
   });
   return { tools, command, paths };

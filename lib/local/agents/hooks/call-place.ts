@@ -4,16 +4,7 @@ import type { HeldCall } from '@/lib/domain/model';
 import { isSecretFileName } from '@/lib/domain/redact';
 import { gitBranch } from '../../store/workspace/git';
 import type { Workspace } from '../../store/workspace/workspace';
-import { isInside, realPath } from '../../system/paths';
-
-export function followed(path: string): string {
-  try {
-    return realPath(path);
-  } catch {
-    // The tool will fail on it too.
-    return path;
-  }
-}
+import { followed, isInside } from '../../system/paths';
 
 /** What a tool would write is a file's content, which leaves the machine only as the file itself would. */
 export function showsContent({ link }: Workspace, written: readonly string[]): boolean {

@@ -1,8 +1,9 @@
-// A hook must stay silent towards the agent, so its faults go here, for `waypost doctor`.
+// A hook must stay silent towards the agent, so its faults go here, for the person and `doctor`.
 import { appendFileSync, mkdirSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { hintOf, messageOf } from '@/lib/domain/errors';
 import { waypostHome, type Env } from '../../store/workspace/home';
+import { followed } from '../../system/paths';
 import { readTextFile } from '../../system/text';
 
 const MAX_BYTES = 256 * 1024;
@@ -14,11 +15,16 @@ export interface Fault {
   source: string;
   message: string;
   hint?: string;
+  /** It stopped the hook or a save, where others only put off some upkeep. */
+  isLoss?: boolean;
 }
 
 export const faultLog = (env: Env): string => join(waypostHome(env), 'hooks.log');
 
-export function logFault(env: Env, where: Pick<Fault, 'folder' | 'source'>, error: unknown): void {
+type Origin = Pick<Fault, 'folder' | 'source' | 'isLoss'>;
+
+export function logFault(env: Env, origin: Origin, error: unknown): Fault {
+  const where = { ...origin, folder: origin.folder && followed(origin.folder) };
   const hint = hintOf(error);
   const fault: Fault = { at: new Date().toISOString(), ...where, message: messageOf(error), hint };
   try {
@@ -30,6 +36,7 @@ export function logFault(env: Env, where: Pick<Fault, 'folder' | 'source'>, erro
   } catch {
     // With a full disk or a read-only home there is nowhere left to say it.
   }
+  return fault;
 }
 
 /** Oldest first. */

@@ -151,6 +151,6 @@ export async function saveFiles(sitting: Sitting, wanted: Save = {}): Promise<vo
     }
     await save(sitting, conversation.turn, { ...wanted, attemptId });
   } catch (error) {
-    sitting.onFault(error);
+    sitting.onFault(error, true);
   }
 }

@@ -4,7 +4,7 @@ import { isDiskFull, messageWithHint } from '@/lib/domain/errors';
 import { isRinging } from '../../store/workspace/bell';
 import { waypostHome } from '../../store/workspace/home';
 import type { WorkspaceOptions } from '../../store/workspace/workspace';
-import { logFault } from './fault-log';
+import { logFault, type Fault } from './fault-log';
 import { joinReplies, readEvents, writeReply, type HookEvent, type HookReply } from './payload';
 import { Tray } from './tray';
 
@@ -18,6 +18,9 @@ async function redacted(...texts: (string | undefined)[]): Promise<(string | und
 }
 
 const hasNews = (runId?: string): boolean => !!runId && isRinging(waypostHome(process.env), runId);
+
+const personIsThere = ({ moment, subagent }: HookEvent): boolean =>
+  !subagent && (moment === 'start' || moment === 'prompt');
 
 /** The runner records a stage's work. */
 function mattersInStage({ moment }: HookEvent, runId: string): boolean {
@@ -48,12 +51,14 @@ export async function runHook(
   const { env } = process;
   const where = { folder: '', source: agent };
   let noRoom: HookReply | undefined;
-  const onFault = (error: unknown): undefined => {
-    logFault(env, where, error);
+  const faults: Fault[] = [];
+  const onFault = (error: unknown, isLoss?: boolean): undefined => {
+    faults.push(logFault(env, { ...where, isLoss: isLoss && !isDiskFull(error) }, error));
     // The log is on that disk too, so the person is told each time.
     if (isDiskFull(error))
       noRoom = { message: `Waypost could not save this work. ${messageWithHint(error)}` };
   };
+  const onStop = (error: unknown): undefined => onFault(error, true);
   try {
     where.folder = process.cwd();
     const installedFor = clientNamed(agent);
@@ -65,15 +70,18 @@ export async function runHook(
       if (env.WAYPOST_RUN_ID && !mattersInStage(event, env.WAYPOST_RUN_ID)) continue;
       if (event.client === installedFor && (await leftAsNote(event).catch(onFault))) continue;
       const { handle } = await import('./handle');
-      const own = await handle(event, { ...options, installedFor, roots, onFault }).catch(onFault);
+      const own = await handle(event, { ...options, installedFor, roots, onFault }).catch(onStop);
       // One brief is enough, but each of Cursor's folders has a run that may be told or stopped.
       const isForOne = event.moment === 'start' || event.moment === 'compact';
       reply = reply && own && !isForOne ? joinReplies(reply, own) : (reply ?? own);
     }
     if (noRoom) reply = joinReplies(reply ?? {}, noRoom);
+    const heard = env.WAYPOST_RUN_ID ? undefined : events.find(personIsThere);
+    const message = heard && (await import('./fault-notice')).untoldFault(env, heard.cwd, faults);
+    if (message) reply = joinReplies(reply ?? {}, { message });
     return events[0] && reply ? writeReply(events[0], reply) : '';
   } catch (error) {
-    onFault(error);
+    onStop(error);
     return '';
   }
 }

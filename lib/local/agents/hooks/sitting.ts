@@ -15,7 +15,7 @@ import { recordWithWords, wordChoice } from '../../work/sessions/turn-words';
 import { RAW_CHARS } from './tool-payload';
 import { Tray } from './tray';
 
-export type OnFault = (error: unknown) => undefined;
+export type OnFault = (error: unknown, isLoss?: boolean) => undefined;
 
 /** Redacted before it is cut, so that no half of a secret stays. */
 export function kept(words: string | undefined, max: number): string | undefined {

@@ -119,7 +119,9 @@ export async function startTurn(sitting: Sitting, event: HookEvent): Promise<voi
   } else await closeBackgroundWork(sitting, runningSubagents(sitting));
   sitting.flush();
   leaveEndedRun(sitting);
-  await takeBaseline(sitting, sharedWords(sitting, event.prompt)).catch(sitting.onFault);
+  await takeBaseline(sitting, sharedWords(sitting, event.prompt)).catch((error: unknown) =>
+    sitting.onFault(error, true),
+  );
   openTurn(sitting, event);
 }
 
@@ -128,7 +130,8 @@ export async function ensureTurn(sitting: Sitting, event: HookEvent): Promise<vo
   const { conversation, turn } = sitting;
   if (conversation.working && turn) return;
   const unprompted = { ...event, prompt: undefined };
-  if (!conversation.turn) await takeBaseline(sitting).catch(sitting.onFault);
+  if (!conversation.turn)
+    await takeBaseline(sitting).catch((error: unknown) => sitting.onFault(error, true));
   if (!turn) return openTurn(sitting, unprompted);
   const goesOn =
     event.moment === 'turn_end' ||

@@ -7,7 +7,7 @@ import { WaypostError } from '@/lib/domain/errors';
 import { DEFAULT_SETTINGS, loadSettings, type Settings } from '../../store/settings';
 import { spoolFolder } from '../../store/workspace/spool';
 import type { Workspace } from '../../store/workspace/workspace';
-import { isInside, realPath } from '../../system/paths';
+import { followed, isInside, realPath } from '../../system/paths';
 import { isGitName } from '../git/names';
 
 export interface Place {
@@ -48,7 +48,7 @@ function storeIn(folder: string, root: string): string {
 export async function placeOf(workspace: Workspace): Promise<Place> {
   const { root, dataDir, homeDataDir, isSpooling } = workspace;
   const { checkpoints, execution } = (await loadSettings(workspace)).settings;
-  const userHome = workspace.env.HOME || homedir();
+  const userHome = followed(workspace.env.HOME || homedir());
   const chosen = (workspace.options.storageDir ?? checkpoints.storageDir).replace(
     /^~(?=$|\/)/,
     () => userHome,
@@ -65,7 +65,7 @@ export async function placeOf(workspace: Workspace): Promise<Place> {
     resolve(root, execution.stages.checkpointPath),
     resolve(root, DEFAULT_SETTINGS.execution.stages.checkpointPath),
   ].flatMap((path) => {
-    const real = realPathIfVisible(path);
+    const real = followed(path);
     return isInside(root, real) ? [relative(root, real).replaceAll(sep, '/')] : [];
   });
   return {
@@ -87,16 +87,8 @@ function folderName(dataDir: string): string {
   return basename(dataDir).slice(-12);
 }
 
-function realPathIfVisible(path: string): string {
-  try {
-    return realPath(path);
-  } catch {
-    return path;
-  }
-}
-
 export function refuseUnfitRoot({ root, userHome, own }: Place): void {
-  const home = realPathIfVisible(userHome);
+  const home = followed(userHome);
   let what: string | undefined;
   if (root === home) what = 'your home folder';
   else if (dirname(root) === root) what = 'the top of the file system';

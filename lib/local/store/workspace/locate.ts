@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, statSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, dirname, join, relative } from 'node:path';
 import { WaypostError } from '@/lib/domain/errors';
-import { realPath } from '../../system/paths';
+import { followed, realPath } from '../../system/paths';
 import { readTextFile } from '../../system/text';
 import { writeFileAtomic } from '../../system/write';
 import { sha256 } from '../journal/blobs';
@@ -26,9 +26,10 @@ export const SETTINGS_FILE = 'waypost.config.json';
 function findRoot(from: string): string {
   const git = findGit(from);
   const isLinkedTree = git && git.gitDir !== git.commonDir;
+  const shared = [homedir(), tmpdir()].map(followed);
   for (let folder = from; ; folder = dirname(folder)) {
     // Files in the home or temporary folder do not make one workspace of every project below it.
-    if (folder !== from && [homedir(), tmpdir()].includes(folder)) break;
+    if (folder !== from && shared.includes(folder)) break;
     const marks = [SETTINGS_FILE, '.waypost/agents'];
     if (marks.some((mark) => existsSync(join(folder, mark)))) return folder;
     if (dirname(folder) === folder || (isLinkedTree && folder === git.top)) break;

@@ -5,7 +5,7 @@ import type { ParsedHandoff } from '@/lib/domain/handoff/parse';
 import type { Draft, Handoff, Pointer, Run, Task } from '@/lib/domain/model';
 import { lastBrought } from '../../snapshots/carry/arrivals';
 import type { Workspace } from '../../store/workspace/workspace';
-import { isInside } from '../../system/paths';
+import { isInside, reachedFrom } from '../../system/paths';
 import { claimedTasks, openRunOf } from '../claimed-tasks';
 import { proposeLessons, type Proposal, type Proposals } from '../lessons/propose';
 import { findAnywhere } from '../older';
@@ -68,8 +68,9 @@ export async function placeOf(workspace: Workspace, options: HandoffOptions): Pr
 
 /** Agents often write a full path, which means nothing on a teammate's machine. */
 export function fromRoot(root: string, pointer: Pointer): Pointer {
-  const { path } = pointer;
-  if (!isAbsolute(path) || !isInside(root, path) || path === root) return pointer;
+  if (!isAbsolute(pointer.path)) return pointer;
+  const path = reachedFrom(root, pointer.path);
+  if (!isInside(root, path) || path === root) return pointer;
   return { ...pointer, path: relative(root, path).replaceAll('\\', '/') };
 }
 

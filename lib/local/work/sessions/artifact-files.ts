@@ -6,7 +6,7 @@ import { codeOf, WaypostError } from '@/lib/domain/errors';
 import type { Artifact } from '@/lib/domain/model';
 import { oneLine } from '@/lib/domain/text';
 import type { Workspace } from '../../store/workspace/workspace';
-import { isInside, resolveInside } from '../../system/paths';
+import { isInside, reachedFrom, resolveInside } from '../../system/paths';
 
 export interface ArtifactPlace {
   /** From `artifacts/`, with `/` between folders. */
@@ -18,7 +18,7 @@ export interface ArtifactPlace {
 export function locateArtifact(root: string, folder: string, typed: string): ArtifactPlace {
   const base = join(folder, 'artifacts');
   const given = typed.replaceAll('\\', '/');
-  const full = resolve(root, given);
+  const full = reachedFrom(root, resolve(root, given));
   const path = posix.normalize(
     isInside(base, full) ? relative(base, full).replaceAll('\\', '/') : given,
   );
