@@ -1,9 +1,9 @@
-FROM node:22-bookworm AS build
+FROM node:22-bookworm-slim AS build
 WORKDIR /source
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts
 COPY . .
-# Packing builds. The full image has the compiler that better-sqlite3 may need.
+# Packing builds.
 RUN npm pack && npm install --global --prefix /opt/waypost ./waypost-*.tgz
 
 FROM node:22-bookworm-slim

@@ -11,10 +11,31 @@ services:
     environment:
       DATABASE_URL: postgres://waypost:${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env}@postgres/waypost
       WAYPOST_PUBLIC_URL: ${WAYPOST_PUBLIC_URL:-http://localhost:4310}
-      WAYPOST_TRUSTED_PROXIES: ${WAYPOST_TRUSTED_PROXIES:-}
-      # Without it, blobs are kept in the volume below.
-      WAYPOST_STORAGE_URL: ${WAYPOST_STORAGE_URL:-}
-      WAYPOST_METRICS_TOKEN: ${WAYPOST_METRICS_TOKEN:-}
+      # The rest are passed on if they are set in .env or in the shell.
+      WAYPOST_TRUSTED_PROXIES:
+      WAYPOST_METRICS_TOKEN:
+      WAYPOST_LOG_LEVEL:
+      WAYPOST_RATE_LIMIT:
+      WAYPOST_MAX_BLOB_BYTES:
+      WAYPOST_SHUTDOWN_SECONDS:
+      WAYPOST_ALLOW_PRIVATE_WEBHOOKS:
+      # Without an object store blobs are kept in the volume below.
+      WAYPOST_STORAGE_URL:
+      AWS_ACCESS_KEY_ID:
+      AWS_SECRET_ACCESS_KEY:
+      AWS_SESSION_TOKEN:
+      AWS_REGION:
+      WAYPOST_OIDC_ISSUER:
+      WAYPOST_OIDC_CLIENT_ID:
+      WAYPOST_OIDC_CLIENT_SECRET:
+      WAYPOST_OIDC_NAME:
+      WAYPOST_OIDC_AUTH_METHOD:
+      HTTPS_PROXY:
+      HTTP_PROXY:
+      NO_PROXY:
+      https_proxy:
+      http_proxy:
+      no_proxy:
     volumes:
       - waypost:/data
     depends_on:

@@ -55,7 +55,7 @@ async function runChecks() {
   for (const program of ensurePrograms(PROGRAMS)) {
     summary.push(`MISSING ${program}: install it for the tests that use it.`);
   }
-  for (const program of ['actionlint', 'nginx']) {
+  for (const program of ['actionlint', 'docker-compose', 'nginx']) {
     try {
       installProgram(program);
     } catch (error) {

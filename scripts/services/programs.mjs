@@ -19,6 +19,7 @@ const PACKAGES = {
   weed: 'seaweedfs',
   actionlint: 'actionlint',
   nginx: 'nginx',
+  'docker-compose': 'docker-compose',
 };
 
 /** Debian and Ubuntu keep the server's programs off PATH. */
@@ -39,10 +40,32 @@ export function findService(program) {
 export function installProgram(program) {
   const found = findService(program);
   if (found) return found;
-  const name = PACKAGES[program];
+  return fromCondaForge(program, PACKAGES[program]);
+}
+
+/** The path of that major version of Node. */
+export function installNode(major) {
+  return fromCondaForge('node', `nodejs=${major}`);
+}
+
+/** The folder with the commands of an npm package such as `npm@12`. */
+export function installPackage(spec) {
+  const prefix = join(cache, spec.replace('@', '-'));
+  const commands = join(prefix, 'node_modules/.bin');
+  if (existsSync(commands)) return commands;
+  console.error(`Installing ${spec} into ${prefix}`);
+  const args = ['install', '--prefix', prefix, '--ignore-scripts', '--no-audit', spec];
+  const { status, stderr } = spawnSync('npm', args, { encoding: 'utf8', timeout: 600_000 });
+  if (status !== 0) throw new Error(`npm could not install ${spec}: ${stderr.trim()}`);
+  return commands;
+}
+
+function fromCondaForge(program, name) {
+  const prefix = join(cache, name.replace('=', '-'));
+  const installed = join(prefix, 'bin', program);
+  if (existsSync(installed)) return installed;
   const micromamba = findProgram('micromamba');
-  if (!micromamba) throw new Error(`neither ${program} nor micromamba is on PATH`);
-  const prefix = join(cache, name);
+  if (!micromamba) throw new Error(`micromamba, which would install ${name}, is not on PATH`);
   console.error(`Installing ${name} from conda-forge into ${prefix}`);
   mkdirSync(dirname(prefix), { recursive: true });
   const options = ['--yes', '--quiet', '--override-channels', '--channel', 'conda-forge'];
@@ -50,7 +73,7 @@ export function installProgram(program) {
     encoding: 'utf8',
     timeout: 600_000,
   });
-  const installed = findService(program);
-  if (!installed) throw new Error(`micromamba could not install ${name}: ${stderr.trim()}`);
+  if (!existsSync(installed))
+    throw new Error(`micromamba could not install ${name}: ${stderr.trim()}`);
   return installed;
 }
