@@ -1,5 +1,6 @@
 // The runner's own cost per stage, beside LangGraph JS with its SQLite checkpointer.
-import { rmSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { stringify } from 'yaml';
 import { ensureInstalled } from '../scripts/prerequisites.mjs';
@@ -12,8 +13,9 @@ const COMMAND = 'echo done';
 export default async function stages(): Promise<Row[]> {
   const peers = resolve('bench/peers');
   ensureInstalled(peers);
-  // It is installed unbuilt. Without it, Node finds the project's, so both sides use one SQLite.
-  rmSync(join(peers, 'node_modules/better-sqlite3'), { recursive: true, force: true });
+  // LangGraph's SQLite is installed unbuilt. Where it has to compile, that takes minutes, once.
+  if (!existsSync(join(peers, 'node_modules/better-sqlite3/build/Release/better_sqlite3.node')))
+    execFileSync('npm', ['rebuild', 'better-sqlite3', '--ignore-scripts=false'], { cwd: peers });
 
   const profile = (count: number) =>
     stringify({

@@ -5,6 +5,21 @@ import { join, resolve } from 'node:path';
 
 export const VERSION_1 = '7e6043e';
 
+/** Early releases used better-sqlite3, which takes minutes to compile. Today's driver stands in. */
+function lendSqlite(folder: string): void {
+  const from = (path: string): string => JSON.stringify(resolve(path));
+  const packages = {
+    'better-sqlite3': `export { Sqlite as default } from ${from('lib/sqlite/index.ts')};`,
+    '@prisma/adapter-better-sqlite3': `
+      import { sqliteAdapter } from ${from('lib/server/store/db/sqlite-adapter.ts')};
+      export function PrismaBetterSqlite3({ url }) { return sqliteAdapter(url); }`,
+  };
+  for (const [name, code] of Object.entries(packages)) {
+    fs.mkdirSync(join(folder, 'node_modules', name), { recursive: true });
+    fs.writeFileSync(join(folder, 'node_modules', name, 'index.js'), code);
+  }
+}
+
 /** Undefined in a checkout that lacks the commit, such as a shallow one. */
 export function releasedCli(commit = VERSION_1): string | undefined {
   const folder = resolve('.cache/released', commit);
@@ -23,6 +38,7 @@ export function releasedCli(commit = VERSION_1): string | undefined {
   }
   fs.mkdirSync(building, { recursive: true });
   execFileSync('tar', ['-x', '-C', building], { input: sources });
+  lendSqlite(building);
   execFileSync(process.execPath, ['scripts/build-cli.mjs'], { cwd: building, stdio: 'pipe' });
   try {
     fs.renameSync(building, folder);

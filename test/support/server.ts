@@ -17,6 +17,7 @@ export interface ServerOptions {
   env?: Record<string, string | undefined>;
   /** Another copy of the CLI, such as an installed one. */
   cli?: string;
+  node?: string;
 }
 
 export interface TestServer {
@@ -47,13 +48,13 @@ export function serverEnvironment(env: ServerOptions['env'] = {}): NodeJS.Proces
 
 export async function startServer(options: ServerOptions = {}): Promise<TestServer> {
   const dataDir = options.dataDir ?? mkdtempSync(join(tmpdir(), 'waypost-server-'));
-  const cli = options.cli ?? BUILT_CLI;
+  const { cli = BUILT_CLI, node = process.execPath } = options;
   const env = serverEnvironment(options.env);
   let log = '';
 
   async function launch(port: number) {
     const args = [cli, 'serve', '--port', String(port), '--data', dataDir, '--json'];
-    const child = spawn(process.execPath, args, { env, cwd: tmpdir(), stdio: 'pipe' });
+    const child = spawn(node, args, { env, cwd: tmpdir(), stdio: 'pipe' });
     const end = () => child.kill('SIGKILL');
     process.once('exit', end);
     const exited = once(child, 'close').finally(() => process.off('exit', end));
@@ -89,7 +90,7 @@ export async function startServer(options: ServerOptions = {}): Promise<TestServ
     log: () => log,
     async admin(...args) {
       const command = [cli, 'admin', ...args, '--data', dataDir, '--json'];
-      const { stdout } = await promisify(execFile)(process.execPath, command, { env });
+      const { stdout } = await promisify(execFile)(node, command, { env });
       return JSON.parse(stdout);
     },
     kill,
