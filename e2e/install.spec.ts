@@ -2,7 +2,7 @@
 // `npm run check-install` tries every way.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, writeFileSync } from 'node:fs';
+import { readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, type Page } from '@playwright/test';
 import { Sandbox } from '../test/support/sandbox';
@@ -64,6 +64,7 @@ const hook = (setting: Setting, event: string, session: string) => {
 
 async function doEveryJob(setting: Setting, server: TestServer, page: Page, name: string) {
   const { box, machine, installed } = setting;
+  for (const file of ['plan.md', 'shipped.txt']) rmSync(box.path(file), { force: true });
   const { url } = await server.admin('sign-in-link', 'reviewer@example.com');
   await Promise.all([
     waypost(setting, ['run', 'ship', `Add a discount ${name}`]),

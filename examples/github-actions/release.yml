@@ -31,7 +31,8 @@ jobs:
         env:
           # The address of a tarball from `npm pack`, or a git URL.
           PACKAGE: ${{ vars.WAYPOST_PACKAGE }}
-        run: npm install --global "$PACKAGE"
+        # npm 12 takes neither unless it is allowed to.
+        run: npm install --global --allow-remote=root --allow-git=root "$PACKAGE"
       - name: Test, wait for approval, publish
         env:
           WAYPOST_TOKEN: ${{ secrets.WAYPOST_TOKEN }}

@@ -23,7 +23,8 @@ jobs:
         env:
           # The address of a tarball from `npm pack`, or a git URL.
           PACKAGE: ${{ vars.WAYPOST_PACKAGE }}
-        run: npm install --global "$PACKAGE"
+        # npm 12 takes neither unless it is allowed to.
+        run: npm install --global --allow-remote=root --allow-git=root "$PACKAGE"
       - uses: actions/checkout@v4
         with:
           ref: ${{ github.event.pull_request.head.sha }}

@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { basename, join } from 'node:path';
-import Database from 'better-sqlite3';
+import { Sqlite } from '@/lib/sqlite';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { Sandbox } from '../support/sandbox';
 import { startServer, type ServerOptions } from '../support/server';
@@ -40,7 +40,7 @@ class Sample extends Sandbox {
   private replace(before: string, after: string, files: string[]) {
     for (const file of files)
       fs.writeFileSync(file, fs.readFileSync(file, 'utf8').replaceAll(before, after));
-    const journal = new Database(join(this.dataDir, 'journal.db'));
+    const journal = new Sqlite(join(this.dataDir, 'journal.db'));
     journal.prepare('UPDATE meta SET value = replace(value, ?, ?)').run(before, after);
     journal.close();
   }
