@@ -12,10 +12,12 @@ export interface SqliteOptions {
 
 /** The extended result codes that callers tell apart. Any other goes by its primary code's name. */
 const EXTENDED_CODES: Record<number, string> = {
+  778: 'SQLITE_IOERR_WRITE',
   787: 'SQLITE_CONSTRAINT_FOREIGNKEY',
   1299: 'SQLITE_CONSTRAINT_NOTNULL',
   1555: 'SQLITE_CONSTRAINT_PRIMARYKEY',
   2067: 'SQLITE_CONSTRAINT_UNIQUE',
+  4874: 'SQLITE_IOERR_SHMSIZE',
 };
 
 /** The addon gives every failure of SQLite one `code`. This puts SQLite's own there. */

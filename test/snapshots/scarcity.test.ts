@@ -161,3 +161,16 @@ test('a restore that fills the workspace’s disk says how to finish it', async 
   await folder.restore(id);
   expect(folder.state()).toEqual(saved);
 });
+
+test('guards hold in a workspace whose first use meets a full disk', async (context) => {
+  const guards = [{ name: 'force-push', command: ['git push -f'] }];
+  const folder = new Folder({ 'waypost.config.json': JSON.stringify({ guards }) });
+  smallDiskAt(folder.home, 1, context).fill();
+  const guard = async (command: string) => {
+    const call = { hook_event_name: 'PreToolUse', tool_name: 'Bash', tool_input: { command } };
+    const input = JSON.stringify({ session_id: 'one', cwd: folder.root, ...call });
+    return (await folder.ok(['hook', 'guard', 'claude'], { input })).stdout;
+  };
+  expect(await guard('git push -f')).toMatch(/"deny".*The disk is full/);
+  expect(await guard('ls')).toBe('');
+});

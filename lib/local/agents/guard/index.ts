@@ -3,11 +3,11 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { CLIENTS, clientNamed, type ClientName } from '@/lib/domain/clients';
-import { messageWithHint } from '@/lib/domain/errors';
+import { isDiskFull, messageWithHint } from '@/lib/domain/errors';
 import { guardMark } from '@/lib/domain/guards/hook-line';
 import { sha256 } from '../../store/journal/blobs';
 import { guardsInForce } from '../../store/settings/guards';
-import { glanceAt } from '../../store/workspace/glance';
+import { glanceAt, type Glance } from '../../store/workspace/glance';
 import { addSign, isSigned } from '../../store/workspace/guard-sign';
 import type { Workspace } from '../../store/workspace/workspace';
 import { readTextFile } from '../../system/text';
@@ -89,7 +89,13 @@ async function check(
   let cwd = resolve(folderOf(event));
   // The agent may have removed the folder that it stands in.
   while (!existsSync(cwd)) cwd = dirname(cwd);
-  const place = glanceAt({ dir, cwd }) ?? (await open(event, dir, cwd));
+  // A workspace that a full disk keeps from opening has its guards all the same.
+  const withNoRoom = (error: unknown): Glance => {
+    const glance = isDiskFull(error) && glanceAt({ dir, cwd }, { despiteFirstUse: true });
+    if (!glance) throw error;
+    return glance;
+  };
+  const place = glanceAt({ dir, cwd }) ?? (await open(event, dir, cwd).catch(withNoRoom));
   if (!isOfStage && isForAnother(place.root, event, installedFor)) return {};
   const { guards, problems, folders } = await guardsInForce(place);
   if (guards.length > 0) onHold((error) => writeReply(event, cannotAsk(error)));

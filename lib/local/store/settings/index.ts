@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { isWaypostError, WaypostError } from '@/lib/domain/errors';
+import { isDiskFull, isWaypostError, WaypostError } from '@/lib/domain/errors';
 import { resolveInside } from '../../system/paths';
 import { readTextFile } from '../../system/text';
 import { writeFileAtomic } from '../../system/write';
@@ -40,7 +40,11 @@ async function parseOnce(workspace: Workspace, text: string): Promise<ParsedSett
   if (cached?.key === key) return cached.parsed;
   const { parseSettings } = await import('./parse');
   const parsed = parseSettings(text, SETTINGS_FILE);
-  writeFileAtomic(cacheFileOf(workspace), key + JSON.stringify(parsed) + key);
+  try {
+    writeFileAtomic(cacheFileOf(workspace), key + JSON.stringify(parsed) + key);
+  } catch (error) {
+    if (!isDiskFull(error)) throw error;
+  }
   return parsed;
 }
 

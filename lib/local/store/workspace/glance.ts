@@ -9,13 +9,16 @@ import type { Workspace } from './workspace';
 export type Glance = Pick<Workspace, 'root' | 'home' | 'homeDataDir' | 'link' | 'isSpooling'>;
 
 /** Undefined where only opening the workspace will do: at its first use, after a move, or on a fault. */
-export function glanceAt({ dir, cwd }: { dir?: string; cwd: string }): Glance | undefined {
+export function glanceAt(
+  { dir, cwd }: { dir?: string; cwd: string },
+  { despiteFirstUse = false } = {},
+): Glance | undefined {
   const { env } = process;
   try {
     const { root, anchor } = locate(resolve(cwd, dir ?? '.'), dir !== undefined);
     const home = waypostHome(env);
     const homeDataDir = dataFolderOf(home, anchor, new Repository(root, env));
-    if (readTextFile(join(homeDataDir, 'path')) !== anchor) return undefined;
+    if (!despiteFirstUse && readTextFile(join(homeDataDir, 'path')) !== anchor) return undefined;
     return {
       root,
       home,
