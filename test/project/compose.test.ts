@@ -8,7 +8,7 @@ import { Sandbox } from '../support/sandbox';
 const compose = findService('docker-compose');
 
 /** The image and the compose file settle these. */
-const FIXED = /^(DATABASE_URL|PORT|WAYPOST_(DATA|HOME|HOST)|XDG_DATA_HOME)$/;
+const FIXED = /^(DATABASE_URL|PG[A-Z]+|PORT|WAYPOST_(DATA|HOME|HOST)|XDG_DATA_HOME)$/;
 
 const SETTINGS = globSync('lib/server/**/*.ts', { ignore: ['**/*.test.ts', '**/generated/**'] })
   .flatMap((file) => readFileSync(file, 'utf8').match(/(?<=[sS]etting\(')[A-Z\d_]+/g) ?? [])
