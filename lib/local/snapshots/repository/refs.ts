@@ -41,8 +41,8 @@ let lastPacked: { stamp: string; lines: Buffer } | undefined;
 /** Lines of `<commit> <ref>`, in the order of the refs. Read it after the files, which move into it. */
 function packedLines(gitdir: string): Buffer {
   const file = join(gitdir, PACKED_REFS);
-  const stat = statSync(file, { throwIfNoEntry: false });
-  if (!stat) return Buffer.alloc(0);
+  if (!existsSync(file)) return Buffer.alloc(0);
+  const stat = statSync(file);
   const stamp = `${file} ${stat.ino} ${stat.size} ${stat.ctimeMs}`;
   if (lastPacked?.stamp !== stamp) lastPacked = { stamp, lines: readFileSync(file) };
   return lastPacked.lines;
