@@ -12,7 +12,7 @@ import { runningHere, type RunningRun } from '@/lib/local/work/runs/activity';
 import { inboxHere, moreOnServer, type Waiting } from '@/lib/local/work/runs/inbox';
 import { openAsks, type OpenAsk } from '@/lib/local/work/runs/open-asks';
 import { localWords, wordChoice } from '@/lib/local/work/sessions/turn-words';
-import { spaceUse, type SpaceUse } from '@/lib/local/work/space/usage';
+import { recentSpaceUse, type SpaceUse } from '@/lib/local/work/space/usage';
 import {
   describeCostliest,
   describeUse,
@@ -153,7 +153,7 @@ async function showStatus(context: Context): Promise<void> {
     waiting,
     moreInInbox: link.reachable ? await moreOnServer(workspace, waiting) : 0,
     asks: openAsks(workspace),
-    space: await spaceUse(workspace),
+    space: await recentSpaceUse(workspace),
   };
   const { offer = null, hint = '' } = status.linked ? {} : await howToJoin(workspace);
   context.result({ ...status, offer }, () =>

@@ -11,6 +11,7 @@ import { isInside } from '../../system/paths';
 const FILES_NAMED = 5;
 /** Finding the costliest files reads every snapshot, so it waits until the store has changed by this. */
 const RECOUNT_AT = 0.05;
+const RECENT = { key: 'space-use', fromCheckpoints: 2000, forMs: 10 * 60_000 };
 
 export interface RepositoryUse {
   /** Null if the data no longer says. */
@@ -42,6 +43,17 @@ export function repositoryUse(home: string): RepositoryUse[] {
 
 export const totalOf = (sizes: number[]): number => sizes.reduce((sum, size) => sum + size, 0);
 
+function remember({ journal }: Workspace, key: string, value: unknown): void {
+  try {
+    journal.setMeta(key, value);
+  } catch {
+    // A full disk is when a person most wants the answer.
+  }
+}
+
+const budgetOf = ({ isSpooling, home }: Workspace): number | null =>
+  (!isSpooling && diskBudget(home)) || null;
+
 function costliestFiles(workspace: Workspace): Promise<FileCost[]> {
   return readStore(workspace, async (store) => {
     const key = `costliest-files:${store.gitdir}`;
@@ -51,11 +63,7 @@ function costliestFiles(workspace: Workspace): Promise<FileCost[]> {
     const scale = new Scale(store);
     for (const listed of store.list({ all: true })) await scale.weigh(listed);
     const files = scale.costliest(FILES_NAMED);
-    try {
-      workspace.journal.setMeta(key, { bytes, files });
-    } catch {
-      // A full disk is when a person most wants the answer.
-    }
+    remember(workspace, key, { bytes, files });
     return files;
   });
 }
@@ -68,10 +76,22 @@ export async function spaceUse(workspace: Workspace): Promise<SpaceUse> {
   const artifacts = diskUse(workspace.blobs.folder);
   return {
     bytes: totalOf(repositories.map((repository) => repository.bytes)),
-    budget: (!workspace.isSpooling && diskBudget(home)) || null,
+    budget: budgetOf(workspace),
     here: { bytes, snapshots, artifacts, other: Math.max(0, bytes - snapshots - artifacts) },
     // Settings that cannot be read hide the store, and `doctor` says why.
     costliestFiles: await costliestFiles(workspace).catch(() => []),
     repositories,
   };
+}
+
+/** For `status`, which should stay quick: a long history has many files, so their count serves for a while. */
+export async function recentSpaceUse(workspace: Workspace): Promise<SpaceUse> {
+  const known = workspace.journal.getMeta<{ at: number; use: SpaceUse }>(RECENT.key);
+  const at = Date.now();
+  const isRecent = known && Math.abs(at - known.at) < RECENT.forMs;
+  if (isRecent && known.use.budget === budgetOf(workspace)) return known.use;
+  const use = await spaceUse(workspace);
+  if (workspace.journal.count('checkpoint') >= RECENT.fromCheckpoints)
+    remember(workspace, RECENT.key, { at, use });
+  return use;
 }
