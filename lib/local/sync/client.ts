@@ -43,6 +43,8 @@ const CODE_OF_STATUS: Record<number, ErrorCode> = {
 
 export class ServerError extends WaypostError {
   retryAfterMs?: number;
+  /** What to mend on this machine, such as its proxy, if that may be why the server is out of reach. */
+  remedy?: string;
 }
 
 /** Whether trying again later may work with nothing else changed. */
@@ -169,7 +171,9 @@ export class ServerClient {
       return proxyFor(new URL(this.link.url));
     } catch (error) {
       if (!isWaypostError(error)) throw error;
-      throw new ServerError('unreachable', error.message, error.hint);
+      throw Object.assign(new ServerError('unreachable', error.message, error.hint), {
+        remedy: error.hint,
+      });
     }
   }
 
@@ -182,7 +186,7 @@ export class ServerClient {
       ? `Your work is saved here. ${remedy} Then try: waypost sync`
       : 'Your work is saved here, and is sent when the server is back. Try: waypost sync';
     const message = `Cannot reach ${link.url}${through(proxy)}: ${why}.`;
-    return new ServerError('unreachable', message, hint, { cause });
+    return Object.assign(new ServerError('unreachable', message, hint, { cause }), { remedy });
   }
 
   private async failure(response: IncomingMessage, status: number): Promise<ServerError> {

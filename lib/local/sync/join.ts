@@ -15,7 +15,7 @@ import { addressOf, type Destination } from '../store/settings/server';
 import { readLogins, serverUrl } from '../store/workspace/link';
 import type { Workspace } from '../store/workspace/workspace';
 import { isTemporary, ServerClient } from './client';
-import { findProject, logIn, type FoundProject } from './login';
+import { failBeforeLink, findProject, logIn, type FoundProject } from './login';
 
 export interface PendingCode extends DeviceCode {
   /** On the address that the person agreed to, whatever the server says. */
@@ -38,13 +38,6 @@ export function withProject({ url, project: own }: Destination, project = own): 
   throw new WaypostError('usage', `"${project}" is not a project's name in an address.`, hint);
 }
 
-/** The client's own hint is about work that waits to be sent, and there is none yet. */
-function unreached(error: unknown): never {
-  if (!isWaypostError(error) || error.code !== 'unreachable') throw error;
-  const hint = 'Check the address, and that the server is running. Then run waypost join again.';
-  throw new WaypostError(error.code, error.message, hint, { cause: error });
-}
-
 /** The project, if this machine has a token for it that still works. */
 export async function knownProject(
   home: string,
@@ -53,7 +46,7 @@ export async function knownProject(
   const isKnown = readLogins(home).some((each) => each.url === url && each.project === project);
   if (!project || !isKnown) return undefined;
   return findProject(home, project, url).catch((error: unknown) =>
-    isWaypostError(error) && error.code === 'unauthorized' ? undefined : unreached(error),
+    isWaypostError(error) && error.code === 'unauthorized' ? undefined : failBeforeLink(error),
   );
 }
 
@@ -72,7 +65,7 @@ export async function askForCode(workspace: Workspace, to: Destination): Promise
   const request = { project: to.project, machine: hostname(), folder: basename(workspace.root) };
   const answer = await post(to.url, '/device-codes', request).catch((error: unknown) => {
     if (isWaypostError(error) && /^(not_found|unauthorized)$/.test(error.code)) return undefined;
-    return unreached(error);
+    return failBeforeLink(error);
   });
   const { data: code } = deviceCodeSchema.safeParse(answer);
   if (!code) throw cannotJoin(to);
@@ -103,8 +96,7 @@ export async function collectLogin(
       if (project === (to.project ?? project)) return await findProject(home, project, to.url);
       throw new WaypostError('conflict', `${to.url} gave a token for another project.`);
     } catch (error) {
-      const mayPass = isTemporary(error) || (isWaypostError(error) && error.code === 'unreachable');
-      if (!mayPass || Date.now() > deadline) unreached(error);
+      if (!isTemporary(error) || Date.now() > deadline) failBeforeLink(error);
       seconds = Math.min(seconds * 2, Math.max(seconds, 8));
     }
   }

@@ -4,11 +4,18 @@ import { keepProjectGuards } from '../store/settings/guards';
 import { readLogins, serverUrl, writeLogins, writeStoredLink } from '../store/workspace/link';
 import type { Login } from '../store/workspace/link';
 import type { Workspace } from '../store/workspace/workspace';
-import { ServerClient } from './client';
+import { isTemporary, ServerClient, ServerError } from './client';
 
 export interface FoundProject {
   login: Login;
   info: ProjectInfo;
+}
+
+/** The client's own hint is about work that waits to be sent, and there is none yet. */
+export function failBeforeLink(error: unknown): never {
+  if (!isTemporary(error) || error.code !== 'unreachable') throw error;
+  const hint = error.remedy ?? 'Check the address, and that the server is running.';
+  throw Object.assign(new ServerError(error.code, error.message, hint), { remedy: error.remedy });
 }
 
 /** Checks a token with its server, then keeps it. A token is for one project. */
@@ -23,14 +30,7 @@ export async function logIn(home: string, address: string, token: string): Promi
   }
   const info = await new ServerClient({ url, project: '', token })
     .json<Partial<ProjectInfo>>('/api/v1/token')
-    .catch((error: unknown) => {
-      if (!(error instanceof WaypostError) || error.code !== 'unreachable') throw error;
-      throw new WaypostError(
-        error.code,
-        error.message,
-        'Check the address, and that the server is running.',
-      );
-    });
+    .catch(failBeforeLink);
   if (!info.project?.slug)
     throw new WaypostError('invalid', `${url} is not a Waypost server.`, 'Check the address.');
   const login = { url, project: info.project.slug, token, person: info.token?.person };
