@@ -114,7 +114,7 @@ test('from an empty server to a teammate’s first run, by what the screens and 
     await owner.step('ask the agent', () => converse(page, mine, 'Write a greeting', 'Hello'));
     expect(owner.taken).toHaveLength(5);
 
-    const files = /commit (.+)\.\r/.exec(screen)![1]!.split(/, | and /);
+    const files = /commit (.+)\.\r/.exec(screen)![1]!.split(/,? and |, /);
     mine.git('add', ...files);
     mine.git('commit', '-m', 'Work with Waypost');
     theirs.git('fetch', '-q', mine.root);

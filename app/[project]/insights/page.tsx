@@ -1,5 +1,6 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
+import { GettingStarted } from '@/components/checklist/getting-started';
 import { FilterSelect } from '@/components/filters/controls';
 import { FilterBar } from '@/components/filters/filter-bar';
 import { InsightsView } from '@/components/insights/insights-view';
@@ -16,7 +17,7 @@ export const metadata: Metadata = { title: 'Insights' };
 export default async function InsightsPage(
   props: PageProps<{ project: string }>,
 ): Promise<ReactNode> {
-  const { project } = await requireProject((await props.params).project);
+  const { project, role, user } = await requireProject((await props.params).project);
   const [query, { agents }] = await Promise.all([queryOf(props), runFilterValues(project.id)]);
   const period = PERIOD_NAMES.find((name) => name === query.period) ?? 'month';
   const { agent } = query;
@@ -39,6 +40,7 @@ export default async function InsightsPage(
           )
         }
       />
+      <GettingStarted project={project} role={role} userId={user.id} />
       <Tabs label="Period" tabs={tabs} />
       <InsightsView project={project.slug} period={period} agent={agent} />
     </Page>

@@ -91,7 +91,7 @@ function Confirmation({
       </p>
       <Facts
         facts={{
-          'Calls itself': asked.machine,
+          Machine: asked.machine,
           Folder: asked.folder || undefined,
           Asked: (
             <>
