@@ -55,6 +55,9 @@ describe('with a long history', () => {
   const ofOpenTask = finished({ taskId: idOf(openTask) });
   const session = finished({ kind: 'session', name: 'old-session', plan: undefined });
   const [rare, noted, deleted] = [finished({ agent: 'rare' }), finished(), finished()];
+  const attempt = event('attempt.started', idOf(rare), { stage: 'plan' });
+  const output = event('log.appended', idOf(rare), { attemptId: attempt.id, text: 'long ago\n' });
+  rare.splice(1, 0, ...[attempt, output].map((each) => ({ ...each, at: rare[0]!.at })));
   const oldHandoff = handoff({ path: 'notes/old.md', title: 'Old handoff' });
   const paused = dated(pausedRun().events);
   const rest = Array.from({ length: 120 }, (_, index) => [
@@ -113,6 +116,17 @@ describe('with a long history', () => {
     expect(runs.at(-1).id).toBe(idOf(ofOldTask));
     expect(ofAgent).toMatchObject([{ id: idOf(rare) }]);
     expect(journal.count('run')).toBe(102);
+  });
+
+  test("an older run's log is read, and an older task's page is found", async (t) => {
+    const { box, sync } = await machine(project, t);
+    await sync();
+    const [log, page] = await Promise.all([
+      box.ok(['logs', idOf(rare).slice(0, 8), '-f']),
+      box.ok(['open', idOf(oldTask).slice(0, 8)]),
+    ]);
+    expect(log.stdout).toContain('│ long ago');
+    expect(page.stdout).toContain(`/tasks/${idOf(oldTask)}`);
   });
 
   test('a command finds an older run, task, handoff or checkpoint by any of its names', async (t) => {

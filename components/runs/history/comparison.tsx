@@ -88,7 +88,7 @@ const stages: Column = (detail, href) =>
         <Status status={stageOutcome({ name, status, attempts }, detail.run, detail.approvals)} />
         {lastAttemptId && (
           <Link href={`${attemptHref(href, lastAttemptId)}#stage`} className="link">
-            {formatDuration(worked)}, {plural(attempts, 'try', 'tries')}
+            {formatDuration(worked)}, {plural(attempts, 'attempt')}
           </Link>
         )}
       </span>
