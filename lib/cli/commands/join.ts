@@ -14,7 +14,6 @@ import { installedClients } from '@/lib/local/agents/doctor/wiring';
 import { SETTINGS_FILE } from '@/lib/local/store/settings';
 import { addressOf, offeredServer, type Destination } from '@/lib/local/store/settings/server';
 import { isLoopback, readStoredLink } from '@/lib/local/store/workspace/link';
-import { askForCode, collectLogin, knownProject } from '@/lib/local/sync/join';
 import { linkWorkspace, type FoundProject } from '@/lib/local/sync/login';
 import { reportAgents } from '@/lib/local/sync/report-agents';
 import { syncNow } from '@/lib/local/sync/sync';
@@ -54,6 +53,7 @@ async function logInByCode(
 ): Promise<FoundProject> {
   const { workspace } = context;
   const { bold, dim } = colours(process.stderr);
+  const { askForCode, collectLogin } = await import('@/lib/local/sync/join');
   const code = await askForCode(workspace, to);
   context.info(`\nYour code is ${bold(code.userCode)}. Confirm it in a browser, on any device:`);
   context.info(`  ${code.pageUrl}`);
@@ -152,6 +152,7 @@ const join = action(async (given, typed: string | undefined, options: Options) =
   const offered = await offeredServer(workspace);
   const wish = { typed, project: given.options.project, offered, yes: options.yes };
   const to = await agreeOnDestination(context, wish);
+  const { knownProject } = await import('@/lib/local/sync/join');
   const known = await knownProject(workspace.home, to);
   const found = known ?? (await logInByCode(context, to, options));
   const { url, project, person } = found.login;
