@@ -8,8 +8,8 @@ import { OPERATOR } from '@/lib/server/features/audit/record';
 import { db } from '@/lib/server/store/db';
 import { askApproval, linkQuietly, saveMany } from '../test/support/backlog';
 import { createInstallation } from '../test/support/installation';
-import { CLI, Sandbox } from '../test/support/sandbox';
-import { QUICK, ratioRow, sideBySide, timeProcess, type Row } from './support/measure';
+import { Sandbox } from '../test/support/sandbox';
+import { QUICK, ratioRow, sideBySide, type Row } from './support/measure';
 
 const [SMALL, LARGE] = QUICK ? [20, 200] : [100, 1000];
 
@@ -36,8 +36,9 @@ export default async function backlog(): Promise<Row[]> {
         OPERATOR,
       );
       const { token } = await createToken(projectId, { name: 'laptop' }, OPERATOR);
-      const env = { ...box.env, WAYPOST_PROJECT: slug, WAYPOST_TOKEN: token };
-      const time = timeProcess(process.execPath, [CLI, 'sync'], { cwd: box.root, env });
+      const start = performance.now();
+      await box.ok(['sync'], { env: { WAYPOST_PROJECT: slug, WAYPOST_TOKEN: token } });
+      const time = performance.now() - start;
       const where = { projectId, type: 'checkpoint.shared' };
       const shared = await db().event.findMany({ where, orderBy: { seq: 'asc' } });
       if (shared.length !== count) throw new Error(`${shared.length} of ${count} arrived.`);

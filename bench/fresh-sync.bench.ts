@@ -8,9 +8,9 @@ import { OPERATOR } from '@/lib/server/features/audit/record';
 import { receiveEvents } from '@/lib/server/features/intake/receive';
 import { event, handoffWritten, pausedRun, runStarted } from '../test/support/events';
 import { createInstallation } from '../test/support/installation';
-import { CLI, Sandbox } from '../test/support/sandbox';
+import { Sandbox } from '../test/support/sandbox';
 import { finishedRun } from './support/history';
-import { QUICK, ratioRow, sideBySide, timeProcess, type Row } from './support/measure';
+import { QUICK, ratioRow, sideBySide, type Row } from './support/measure';
 
 const [SMALL, LARGE] = [500, QUICK ? 5000 : 50_000];
 const RUNS_PER_PUSH = 500;
@@ -69,8 +69,9 @@ const bytesIn = (folder: string) =>
 
 async function firstSync(side: Awaited<ReturnType<typeof seed>>): Promise<number> {
   const box = new Sandbox();
-  const env = { ...box.env, ...side.env };
-  const time = timeProcess(process.execPath, [CLI, 'sync'], { cwd: box.root, env });
+  const start = performance.now();
+  await box.ok(['sync'], { env: side.env });
+  const time = performance.now() - start;
   side.bytes = bytesIn(box.home);
   await box.remove();
   return time;
