@@ -139,6 +139,8 @@ describe('with a long history', () => {
       box.json(['handoff', 'show', 'notes/old.md']),
       box.ok(['checkpoint', 'restore', saved.snapshot!.id.slice(0, 8), '-y']),
     ]);
+    const brief = await box.ok(['brief', idOf(noted)]);
+    expect(brief.stdout).toContain(idOf(noted).slice(0, 8));
     expect([run.id, metrics.session]).toEqual([idOf(rare), 'old-session']);
     expect(shown.runs).toMatchObject([{ id: idOf(ofOldTask) }]);
     expect(read.title).toBe('Old handoff');

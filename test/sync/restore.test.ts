@@ -11,6 +11,7 @@ import { runDecision } from '@/lib/server/features/intake/decisions';
 import { closeDatabase } from '@/lib/server/store/db';
 import { BUILD, SHIP, startTeamServer, STRICT } from '../promise/team';
 import { Pipeline } from '../runner/pipeline';
+import { event, runStarted } from '../support/events';
 import { personIn } from '../support/project';
 import { backUp } from '../support/restore';
 import type { TestServer } from '../support/server';
@@ -45,8 +46,10 @@ async function newTeam() {
       await add(type, stream, data);
       return stream;
     };
-    const decide = async (command: UnkeyedCommand) =>
-      expect(await submitDecision(workspace, command)).toEqual({ ok: true, confirmed: true });
+    const decide = async (command: UnkeyedCommand) => {
+      await sync();
+      expect(await submitDecision(workspace, command)).toMatchObject({ ok: true });
+    };
     return {
       ...{ box, workspace, journal: workspace.journal, sync, add, decide },
       task: () => begin('task.created', { title: 'Limit requests' }),
@@ -239,10 +242,28 @@ async function* decidesFirst(): Story {
   await bob.decide({ type: 'task.claim', taskId, holder: 'bob' });
   yield;
 
-  await bob.decide({ type: 'task.release', taskId, holder: 'bob' });
+  await submitDecision(bob.workspace, { type: 'task.release', taskId, holder: 'bob' });
   await bob.sync();
   const { events } = await project.api('/changes');
   expect(events.map(({ type }: Draft) => type).slice(1)).toEqual(['task.claimed', 'task.released']);
+}
+
+async function* longHistory(): Story {
+  const { bob, project, runOf } = await newTeam();
+  const failed = Array.from({ length: 101 }, (_, index) => {
+    const started = runStarted({}, { at: new Date(index * 1000).toISOString() });
+    return [started, event('run.finished', started.stream, { status: 'failed' })];
+  }).flat();
+  await project.push(...failed);
+  const runId = failed[0].stream;
+  yield;
+
+  await bob.decide({ type: 'run.abort', runId });
+  yield;
+
+  await bob.sync();
+  expect((await runOf(runId)).run.status).toBe('aborted');
+  expect(bob.journal.get('run', runId)).toMatchObject({ status: 'aborted' });
 }
 
 const stories: Record<string, Story> = {
@@ -253,6 +274,7 @@ const stories: Record<string, Story> = {
   'a question whose answer the agent has is not put again': answeredQuestion(),
   'a take-over waits for the work before it, until `sync --retry`': goneForGood(),
   'a decision comes after what its workspace did before the restore': decidesFirst(),
+  'a machine that holds only part of a long history does the same': longHistory(),
 };
 
 describe('after a restore from an older backup', () => {

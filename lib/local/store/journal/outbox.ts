@@ -97,7 +97,7 @@ export class Outbox {
     return this.tables.all<Refused>(
       `SELECT id, stream, state, coalesce(reason, 'Another change came first.') AS reason,
          CASE WHEN json_valid(body) THEN json_extract(body, '$.type') ELSE 'unreadable' END AS type
-       FROM events WHERE state <> 'sent' AND state IN ('superseded', 'rejected', 'unsupported')
+       FROM events WHERE state <> 'sent' AND state IN ('superseded', 'rejected', 'unsupported', 'waiting')
          AND own ORDER BY +pos`,
     );
   }
