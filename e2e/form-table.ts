@@ -146,6 +146,12 @@ export const WAYS_IN: Record<string, string> = {
   'code.deny': ':code',
 };
 
+/** The ways out. They keep no draft, and leave no page to send them from twice: see leaving.spec.ts. */
+export const WAYS_OUT = {
+  'project.delete': { page: '/settings', opens: 'Delete project' },
+  'account.delete': { page: '//account', opens: 'Delete account' },
+};
+
 /**
  * The files that call an action without `Form`: a decision, which has several buttons and a key of
  * its own, or a control with nothing to type. Each names the story that shows it.

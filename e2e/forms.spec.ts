@@ -11,7 +11,15 @@ import { addTarget } from '@/lib/server/features/notifications/targets';
 import { db } from '@/lib/server/store/db';
 import { conversationStarted, event, handoffWritten, pausedRun } from '../test/support/events';
 import { startReceiver } from '../test/support/receiver';
-import { FORMS, PASSWORD, SECRET_ADDRESS, WAYS_IN, WITHOUT_FORM, type FormRow } from './form-table';
+import {
+  FORMS,
+  PASSWORD,
+  SECRET_ADDRESS,
+  WAYS_IN,
+  WAYS_OUT,
+  WITHOUT_FORM,
+  type FormRow,
+} from './form-table';
 import {
   expect,
   expectAccessible,
@@ -74,7 +82,7 @@ test('every form has a row in the table', () => {
       return [...given.matchAll(/['"](.+?)['"]/g)].map((match) => match[1]);
     }),
   );
-  expect(names.sort()).toEqual(Object.keys({ ...FORMS, ...WAYS_IN }).sort());
+  expect(names.sort()).toEqual(Object.keys({ ...FORMS, ...WAYS_IN, ...WAYS_OUT }).sort());
   const own = sources.filter(({ code }) => code.includes('useAction(')).map(({ file }) => file);
   expect(own.sort()).toEqual(Object.keys(WITHOUT_FORM).sort());
   expect(

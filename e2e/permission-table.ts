@@ -77,6 +77,7 @@ export const ACTIONS: Table = {
     'confirmCode',
     'createProjectAction',
     'denyCode',
+    'deleteOwnAccount',
     'disconnectProvider',
     'enterCode',
     'joinAsSelf',
@@ -125,6 +126,7 @@ export const ACTIONS: Table = {
   admin: [
     'addNotificationTarget',
     'cancelInvitation',
+    'deleteThisProject',
     'editNotificationTarget',
     'inviteMember',
     'removeApprovalRule',

@@ -48,7 +48,7 @@ export const LAYERS = {
     'accounts',
     'queries',
     ['diffs', 'search', 'maintenance'],
-    'evidence',
+    ['evidence', 'leaving'],
   ],
   'lib/server/features/maintenance': ['.', 'transfer'],
   'lib/server/http': ['auth', '.'],

@@ -8,6 +8,10 @@ import { disconnectIdentity } from '@/lib/server/features/accounts/identities';
 import { nameSchema, passwordSchema, secretSchema } from '@/lib/server/features/accounts/schemas';
 import { endOtherSessions } from '@/lib/server/features/accounts/sessions';
 import { renameUser } from '@/lib/server/features/accounts/users';
+import { personAuthor } from '@/lib/server/features/audit/record';
+import { deleteAccount } from '@/lib/server/features/leaving/account';
+import { demandTyped } from '@/lib/server/features/leaving/deletions';
+import { sweepAwhile } from '@/lib/server/features/leaving/sweep';
 import {
   addDevice,
   choosePushTopics,
@@ -58,4 +62,13 @@ export const removeOwnDevice = userAction({ schema: z.object({ id }) }, ({ user,
 export const savePushTopics = userAction(
   { schema: z.object({ topics: z.array(z.enum(PUSH_TOPIC_NAMES)).max(PUSH_TOPIC_NAMES.length) }) },
   ({ user, input }) => choosePushTopics(user.id, input.topics),
+);
+
+export const deleteOwnAccount = userAction(
+  { schema: z.object({ typed: z.string().max(1000) }) },
+  async ({ user, input }) => {
+    demandTyped(input.typed, user.email);
+    await deleteAccount(user.id, personAuthor(user));
+    await sweepAwhile(user.id);
+  },
 );

@@ -3,6 +3,7 @@ import { PushCard } from '@/components/account/push-card';
 import { Form } from '@/components/forms/form';
 import { ActionButton } from '@/components/settings/action-button';
 import { AccountHint, NameField, NewPasswordField } from '@/components/settings/auth-parts';
+import { DeleteAccountCard } from '@/components/settings/delete-cards';
 import { Row, Rows } from '@/components/settings/rows';
 import { AppShell } from '@/components/shell/app-shell';
 import { buttonClass } from '@/components/ui/button';
@@ -10,11 +11,13 @@ import { Card } from '@/components/ui/card';
 import { Field, Input } from '@/components/ui/field';
 import { ErrorNotice } from '@/components/ui/notice';
 import { Page, PageHeader } from '@/components/ui/page-header';
+import { formerName } from '@/lib/domain/identity';
 import { plural } from '@/lib/domain/text';
 import { hasPassword } from '@/lib/server/features/accounts/credentials';
 import { hasIdentity } from '@/lib/server/features/accounts/identities';
 import { signInProblem } from '@/lib/server/features/accounts/problems';
 import { countSessions } from '@/lib/server/features/accounts/sessions';
+import { whyAccountStays } from '@/lib/server/features/leaving/account';
 import { thisBrowser } from '@/lib/server/http/auth/cookies';
 import { providerName } from '@/lib/server/http/auth/oidc';
 import { requireUser } from '@/lib/server/http/auth/page';
@@ -99,6 +102,11 @@ export default async function AccountPage(props: QueryProps): Promise<ReactNode>
         <Card flush title="Sign-in">
           <WaysIn userId={user.id} />
         </Card>
+        <DeleteAccountCard
+          email={user.email}
+          alias={formerName(user.id)}
+          obstacle={await whyAccountStays(user)}
+        />
       </Page>
     </AppShell>
   );

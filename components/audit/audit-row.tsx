@@ -14,7 +14,8 @@ const TONES: Partial<Record<AuditCategory, Tone>> = {
 function credential({ via, email, tokenName }: AuditEntry): string {
   if (via === 'operator') return 'on the server';
   if (via === 'web') return email ?? 'in the browser';
-  return `with the token ${tokenName ?? ''}${email ? ` of ${email}` : ''}`;
+  if (tokenName === undefined) return 'with a deleted token';
+  return `with the token ${tokenName}${email ? ` of ${email}` : ''}`;
 }
 
 export function AuditRow({ project, entry }: { project: string; entry: AuditEntry }): ReactNode {

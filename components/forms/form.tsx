@@ -32,6 +32,8 @@ export interface FormProps<I, T> extends FormName {
   layout?: 'inline' | 'wide' | 'box';
   /** Its button is not the page's main one. */
   quiet?: boolean;
+  /** What it does cannot be undone. */
+  destroys?: boolean;
   className?: string;
   onDone?: (value: T) => void;
   /** Adds a Cancel button, which also discards the draft. */
@@ -106,7 +108,7 @@ export function Form<I, T>(props: FormProps<I, T>): ReactNode {
   const button = (
     <Button
       type="submit"
-      variant={props.quiet ? 'secondary' : 'primary'}
+      variant={props.destroys ? 'danger' : props.quiet ? 'secondary' : 'primary'}
       className={layout === 'wide' ? 'w-full' : undefined}
       pending={pending}
       disabled={!isHydrated || clashes.length > 0}

@@ -12,6 +12,7 @@ import { Page, PageHeader } from '@/components/ui/page-header';
 import { Tabs } from '@/components/ui/tabs';
 import { AUDIENCES, oldestFirst, usualAudience } from '@/lib/domain/inbox';
 import type { Role } from '@/lib/domain/model';
+import { wasDeletedFor } from '@/lib/server/features/accounts/ended';
 import type { Project } from '@/lib/server/features/accounts/projects';
 import type { User } from '@/lib/server/features/accounts/users';
 import { listDevices } from '@/lib/server/features/notifications/devices';
@@ -62,6 +63,18 @@ async function Push({ user }: { user: User }): Promise<ReactNode> {
   const devices = await listDevices(await thisBrowser(user));
   if (devices.some(({ isThis }) => isThis)) return null;
   return <PushOffer publicKey={(await vapidKeys()).publicKey} />;
+}
+
+async function LostProject({ slug, userId }: { slug: string; userId: string }): Promise<ReactNode> {
+  return (await wasDeletedFor(userId, slug)) ? (
+    <Notice role="alert" title={`The project ${slug} has been deleted.`}>
+      Each workspace that was linked to it still has its own copy of the work.
+    </Notice>
+  ) : (
+    <Notice tone="warning" role="alert" title={`You no longer have access to ${slug}.`}>
+      You are not a member of it any more. One of its admins can invite you again.
+    </Notice>
+  );
 }
 
 export async function Inbox({ user, projects, slug, query, lost }: InboxProps): Promise<ReactNode> {
@@ -117,11 +130,7 @@ export async function Inbox({ user, projects, slug, query, lost }: InboxProps): 
           </>
         }
       />
-      {lost && (
-        <Notice tone="warning" role="alert" title={`You no longer have access to ${lost}.`}>
-          You are not a member of it any more. One of its admins can invite you again.
-        </Notice>
-      )}
+      {lost && <LostProject slug={lost} userId={user.id} />}
       {only && everything.length === 0 && (
         <GettingStarted project={only} role={only.role} userId={user.id} />
       )}

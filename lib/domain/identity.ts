@@ -15,6 +15,11 @@ export function presentDriver(run: Pick<Run, 'drivers' | 'personId'>): string | 
   return run.drivers?.at(-1) ?? run.personId;
 }
 
+/** What stands for a deleted account. The start of its random id tells two of them apart. */
+export function formerName(userId: string): string {
+  return `Former member ${userId.slice(0, 6)}`;
+}
+
 export function accountOf({ origin }: WaypostEvent): string | undefined {
   return origin?.via === 'token' ? (origin.name ?? 'a token') : undefined;
 }

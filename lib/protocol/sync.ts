@@ -10,7 +10,13 @@ import * as v from '@/lib/domain/model/values';
 
 /** The body of every answer from 400 up. A 429 or 503 also has a `Retry-After` header. */
 export const errorBodySchema = z.object({
-  error: z.object({ code: z.string(), message: z.string(), hint: z.string().optional() }),
+  error: z.object({
+    code: z.string(),
+    message: z.string(),
+    hint: z.string().optional(),
+    /** With a 401: the caller's `project` or `account` was deleted, so no new token will help. */
+    deleted: z.string().optional(),
+  }),
 });
 export type ErrorBody = z.infer<typeof errorBodySchema>;
 

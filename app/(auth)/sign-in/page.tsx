@@ -7,8 +7,10 @@ import { KeepPlace } from '@/components/shell/keep-place';
 import { CommandLine } from '@/components/ui/command-line';
 import { Field, Input } from '@/components/ui/field';
 import { ErrorNotice } from '@/components/ui/notice';
+import { isOfDeletedAccount } from '@/lib/server/features/accounts/ended';
 import { signInProblem } from '@/lib/server/features/accounts/problems';
 import { hasUsers } from '@/lib/server/features/accounts/users';
+import { readCookie } from '@/lib/server/http/auth/cookies';
 import { localPath } from '@/lib/server/http/auth/origin';
 import { currentUser } from '@/lib/server/http/auth/page';
 import { signIn } from '../actions';
@@ -18,7 +20,10 @@ export const metadata = { title: 'Sign in' };
 
 export default async function SignInPage(props: QueryProps): Promise<ReactNode> {
   const next = localPath(await queryValue(props, 'next'));
-  const problem = signInProblem(await queryValue(props, 'problem'));
+  const given = await queryValue(props, 'problem');
+  const isDeleted =
+    (given || 'ended') === 'ended' && (await isOfDeletedAccount(await readCookie('session')));
+  const problem = signInProblem(isDeleted ? 'deleted' : given);
   // A link that failed must not pass for one that worked, as whoever was signed in before.
   if (!problem && (await currentUser())) redirect(next);
 

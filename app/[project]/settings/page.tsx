@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { DeleteProjectCard } from '@/components/settings/delete-cards';
 import { GeneralForm, StorageForm } from '@/components/settings/general-forms';
 import { Card } from '@/components/ui/card';
 import { Notice } from '@/components/ui/notice';
@@ -29,6 +30,12 @@ export default async function GeneralPage({ params }: SettingsProps): Promise<Re
       >
         <StorageForm project={project.slug} policy={typedPolicy(policy)} />
       </Card>
+      {isAdmin && (
+        <DeleteProjectCard
+          project={project}
+          holds={`${plural(usage.runs, 'run')}, ${formatBytes(usage.bytes)} of files`}
+        />
+      )}
     </fieldset>
   );
 }

@@ -2,6 +2,13 @@
 export * as operator from '@/lib/server/features/accounts/operator';
 export { rebuildProject } from '@/lib/server/events/rebuild';
 export { findProject, listProjects } from '@/lib/server/features/accounts/projects';
+export { auditCsv } from '@/lib/server/features/audit/csv';
+export { listAudit } from '@/lib/server/features/audit/entries';
+export { OPERATOR } from '@/lib/server/features/audit/record';
+export { deleteAccount, whyAccountStays } from '@/lib/server/features/leaving/account';
+export { demandTyped } from '@/lib/server/features/leaving/deletions';
+export { deleteProject, listDeletedProjects } from '@/lib/server/features/leaving/project';
+export { sweep, sweepDeletions } from '@/lib/server/features/leaving/sweep';
 export { checkIntegrity } from '@/lib/server/features/maintenance/check';
 export { collectBlobs, collectStrays } from '@/lib/server/features/maintenance/collect';
 export {

@@ -54,7 +54,8 @@ function registerPrune(admin: Command): void {
     .option('--grace <hours>', 'spare blobs that were used this lately', positiveInteger, 24)
     .action(
       onInstallation(async (context, { dryRun, grace }: { dryRun?: true; grace: number }) => {
-        const { collectBlobs, collectStrays, applyRetention, thinFineSaves } = await server();
+        const { collectBlobs, collectStrays, applyRetention, sweepDeletions, thinFineSaves } =
+          await server();
         const options = { dryRun, graceMs: grace * HOUR_MS };
         const projects = [];
         for (const { id, slug } of await chosenProjects(context)) {
@@ -65,6 +66,7 @@ function registerPrune(admin: Command): void {
             context.warn(`The blobs of ${slug} are in use. Run this again later.`);
           projects.push({ project: slug, runs, tasks, handoffs, thinned, ...collected });
         }
+        if (!dryRun && !context.options.project) await sweepDeletions({ all: true });
         const strayObjects = context.options.project ? 0 : await collectStrays(options);
         const rows = projects.map(({ project, runs, tasks, handoffs, thinned, blobs, bytes }) => [
           project,

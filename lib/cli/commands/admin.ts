@@ -7,6 +7,7 @@ import { decodeText } from '@/lib/local/system/text';
 import type * as Operator from '@/lib/server/features/accounts/operator';
 import { onInstallation, server, subcommand } from '../admin/installation';
 import { registerIntegrity } from '../admin/integrity';
+import { registerLeaving } from '../admin/leaving';
 import { registerPurge } from '../admin/purge';
 import { registerStorage } from '../admin/storage';
 import { registerTransfer } from '../admin/transfer';
@@ -186,8 +187,11 @@ export function register(program: Command): void {
       'waypost admin sign-in-link dev@example.com',
       'waypost admin token create shop --user dev@example.com',
     );
-  registerProject(admin.command('project').description('create and list projects'));
-  registerUser(admin.command('user').description('create accounts and give them roles'));
+  const project = admin.command('project').description('create, list and delete projects');
+  const user = admin.command('user').description('create and delete accounts, and give them roles');
+  registerProject(project);
+  registerUser(user);
+  registerLeaving({ project, user });
   registerToken(admin.command('token').description("create and revoke agents' tokens"));
   subcommand(admin, 'sign-in-link <email>', 'print a link that signs a browser in, once').action(
     onServer(async (operator, context, email: string) => {

@@ -12,6 +12,7 @@ import {
 import { oneLine } from '@/lib/domain/text';
 import { proxyFor, proxyHint, through, type Proxy } from '@/lib/net/proxy';
 import { openRequest } from '@/lib/net/request';
+import { PROJECT_ID_HEADER, UNKNOWN_PROJECT_ID } from '@/lib/protocol/standing';
 import type { ErrorBody } from '@/lib/protocol/sync';
 import type { Link } from '../store/workspace/link';
 
@@ -61,7 +62,7 @@ async function readJson(response: IncomingMessage): Promise<unknown> {
 }
 
 export class ServerClient {
-  constructor(readonly link: Pick<Link, 'url' | 'project' | 'token'>) {}
+  constructor(readonly link: Pick<Link, 'url' | 'project' | 'projectId' | 'token'>) {}
 
   /** `path` is below the project, such as `/events`, unless it starts with `/api/`. */
   async json<T>(path: string, options: RequestOptions = {}): Promise<T> {
@@ -109,7 +110,7 @@ export class ServerClient {
   }
 
   private async send(path: string, options: RequestOptions): Promise<IncomingMessage> {
-    const { url, project, token } = this.link;
+    const { url, project, projectId, token } = this.link;
     if (!token && !options.anonymous) {
       throw new ServerError(
         'unauthorized',
@@ -129,6 +130,7 @@ export class ServerClient {
       timeout: timeoutMs,
       headers: {
         ...(token && { authorization: `Bearer ${token}` }),
+        ...(projectId !== undefined && { [PROJECT_ID_HEADER]: projectId ?? UNKNOWN_PROJECT_ID }),
         'user-agent': `waypost/${process.env.WAYPOST_VERSION ?? 'dev'}`,
         ...(bytes !== undefined && {
           'content-length': bytes,
@@ -210,6 +212,8 @@ export class ServerClient {
       error = this.unreachable(`the proxy answered ${status}`);
     } else if (status >= 500) {
       error = this.unreachable(said);
+    } else if (status === 401 && body?.error?.deleted) {
+      error = new ServerError('unauthorized', `${url} answered: ${said}.`, body.error.hint);
     } else if (status === 401) {
       const hint = `Get a new one with waypost join, or make one in the project's settings for: waypost login ${url}`;
       error = new ServerError('unauthorized', `${url} refused the token: ${said}.`, hint);

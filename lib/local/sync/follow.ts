@@ -31,10 +31,11 @@ export interface Follower {
 
 /** Only for the same project: a run stays with the server that it is waiting on. */
 function withNewestToken(workspace: Workspace, client: ServerClient): ServerClient {
-  const { url, project, token } = client.link;
+  const { url, project, projectId, token } = client.link;
   try {
     const link = resolveLink(workspace.home, workspace.homeDataDir, workspace.env);
-    if (link?.url !== url || link.project !== project || link.token === token) return client;
+    if (link?.url !== url || link.project !== project) return client;
+    if (link.token === token && link.projectId === projectId) return client;
     workspace.reloadLink();
     return new ServerClient(link);
   } catch {

@@ -1,7 +1,14 @@
+import { rmSync } from 'node:fs';
 import { WaypostError } from '@/lib/domain/errors';
 import type { ProjectInfo } from '@/lib/protocol/sync';
 import { keepProjectGuards } from '../store/settings/guards';
-import { readLogins, serverUrl, writeLogins, writeStoredLink } from '../store/workspace/link';
+import {
+  readLogins,
+  serverUrl,
+  sharingFile,
+  writeLogins,
+  writeStoredLink,
+} from '../store/workspace/link';
 import type { Login } from '../store/workspace/link';
 import type { Workspace } from '../store/workspace/workspace';
 import { isTemporary, ServerClient, ServerError } from './client';
@@ -85,6 +92,7 @@ export function linkWorkspace(
   writeStoredLink(workspace.homeDataDir, {
     url: login.url,
     project: login.project,
+    projectId: info.project.id,
     shareFiles,
     projectSharing: info.sharing,
   });
@@ -94,5 +102,6 @@ export function linkWorkspace(
 
 export function unlinkWorkspace(workspace: Workspace): void {
   writeStoredLink(workspace.homeDataDir, undefined);
+  rmSync(sharingFile(workspace.homeDataDir), { force: true });
   workspace.reloadLink();
 }

@@ -34,7 +34,7 @@ export async function refreshSharing(
   client: ServerClient,
   patience: Patience = {},
 ): Promise<void> {
-  const { sharing, prices, guards } = await client.json<ProjectInfo>('', patience);
+  const { project, sharing, prices, guards } = await client.json<ProjectInfo>('', patience);
   const stored = readStoredLink(workspace.homeDataDir);
   if (workspace.isSpooling) return;
   keepProjectPrices(workspace, prices);
@@ -42,9 +42,19 @@ export async function refreshSharing(
   if (workspace.link?.sharePrompts && !sharing.prompts)
     workspace.journal.setMeta(WORDS_ENDED, new Date().toISOString());
   if (stored?.url !== client.link.url || stored.project !== client.link.project) {
-    writeFileAtomic(sharingFile(workspace.dataDir), JSON.stringify(sharing));
-  } else if (JSON.stringify(stored.projectSharing) !== JSON.stringify(sharing)) {
-    writeStoredLink(workspace.dataDir, { ...stored, projectSharing: sharing });
+    writeFileAtomic(
+      sharingFile(workspace.dataDir),
+      JSON.stringify({ ...sharing, projectId: project.id }),
+    );
+  } else if (
+    stored.projectId !== project.id ||
+    JSON.stringify(stored.projectSharing) !== JSON.stringify(sharing)
+  ) {
+    writeStoredLink(workspace.dataDir, {
+      ...stored,
+      projectId: project.id,
+      projectSharing: sharing,
+    });
   }
   workspace.reloadLink();
 }

@@ -1,6 +1,7 @@
 // Housekeeping. Every replica runs this loop, and each job falls to whichever finds it due first.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { listProjects } from '../features/accounts/projects';
+import { sweepDeletions } from '../features/leaving/sweep';
 import { collectBlobs, collectStrays } from '../features/maintenance/collect';
 import { applyRetention } from '../features/maintenance/retention';
 import { thinFineSaves } from '../features/maintenance/thinning';
@@ -24,6 +25,7 @@ async function inEachProject(work: (id: string, slug: string) => Promise<void>):
 }
 
 const JOBS: Record<string, { everyMs: number; run(): Promise<void> }> = {
+  deletions: { everyMs: TICK_MS / 2, run: () => sweepDeletions({ signal }) },
   retention: {
     everyMs: HOUR_MS,
     run: () =>

@@ -16,3 +16,17 @@ CREATE UNIQUE INDEX "DeviceCode_userCodeHash_key" ON "DeviceCode" ("userCodeHash
 
 ALTER TABLE "AgentToken" ADD COLUMN "agents" TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE "Membership" ADD COLUMN "showsChecklist" BOOLEAN NOT NULL DEFAULT false;
+
+CREATE TABLE "Deletion" (
+  "id" TEXT NOT NULL PRIMARY KEY,
+  "kind" TEXT NOT NULL,
+  "slug" TEXT,
+  "at" DATETIME NOT NULL,
+  "traces" TEXT NOT NULL,
+  "sweepAt" DATETIME
+);
+
+CREATE TABLE "EndedCredential" (
+  "secretHash" TEXT NOT NULL PRIMARY KEY,
+  "deletionId" TEXT NOT NULL REFERENCES "Deletion" ("id") ON DELETE CASCADE
+);

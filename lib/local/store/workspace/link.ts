@@ -10,6 +10,8 @@ import type { Env } from './locate';
 export interface StoredLink {
   url: string;
   project: string;
+  /** Tells it from a later project with the same slug. Earlier releases kept none. */
+  projectId?: string;
   /** Whether snapshots' file contents are sent: this workspace's wish, if the project takes them. */
   shareFiles: boolean;
   /** The project's own choices, as last seen. */
@@ -19,6 +21,8 @@ export interface StoredLink {
 export interface Link {
   url: string;
   project: string;
+  /** Null for a link that an earlier release made, and absent while the project has not answered. */
+  projectId?: string | null;
   /** Absent when nobody has logged in to this server for this project. */
   token?: string;
   shareFiles: boolean;
@@ -80,7 +84,7 @@ export function writeStoredLink(dataDir: string, link: StoredLink | undefined): 
   else rmSync(path, { force: true });
 }
 
-/** The project's choices for a link that comes from the environment and so has no file. */
+/** The project's id and choices for a link that comes from the environment and so has no file. */
 export const sharingFile = (dataDir: string): string => join(dataDir, 'sharing.json');
 
 /**
@@ -96,8 +100,11 @@ export function resolveLink(home: string, dataDir: string, env: Env): Link | und
   if (!url || !project) return undefined;
   const same = stored?.url === url && stored.project === project ? stored : undefined;
   const sharing = same
-    ? same.projectSharing
-    : readJson<StoredLink['projectSharing']>(sharingFile(dataDir), 'Delete it.');
+    ? { ...same.projectSharing, projectId: same.projectId ?? null }
+    : readJson<StoredLink['projectSharing'] & Pick<Link, 'projectId'>>(
+        sharingFile(dataDir),
+        'Delete it.',
+      );
   const wish = env.WAYPOST_SHARE_FILES
     ? /^(1|true|yes)$/i.test(env.WAYPOST_SHARE_FILES)
     : same?.shareFiles;
@@ -106,6 +113,7 @@ export function resolveLink(home: string, dataDir: string, env: Env): Link | und
   return {
     url,
     project,
+    projectId: sharing?.projectId,
     // A token from the environment goes only to the address from the environment.
     token: (env.WAYPOST_URL && env.WAYPOST_TOKEN) || login()?.token,
     shareFiles: (wish ?? false) && (sharing?.files ?? true),

@@ -3,6 +3,7 @@ import type { Principal } from '@/lib/domain/verdict';
 import { WaypostError } from '@/lib/domain/errors';
 import { driverOf } from '@/lib/domain/identity';
 import type { Actor, Origin, Role } from '@/lib/domain/model';
+import { whyTokenEnded } from './ended';
 import { membershipIn, type Project } from './projects';
 import { authenticateToken } from './tokens';
 import type { User } from './users';
@@ -64,7 +65,7 @@ export async function personAccess(user: User, slug: string): Promise<PersonAcce
 export async function tokenAccess(authorization: string): Promise<Access> {
   const secret = /^Bearer +(\S+) *$/i.exec(authorization)?.[1];
   const found = secret === undefined ? undefined : await authenticateToken(secret);
-  if (!found) throw unknownToken();
+  if (!found) throw (await whyTokenEnded(secret ?? '')) ?? unknownToken();
   const origin: Origin = {
     via: 'token',
     tokenId: found.token.id,

@@ -2,6 +2,7 @@ import { WaypostError } from '@/lib/domain/errors';
 import { changesOf } from '@/lib/domain/form-changes';
 import type { Role } from '@/lib/domain/model';
 import { db, lockProject, transaction, type Tx } from '../../store/db';
+import type { AuditAction } from '../audit/actions';
 import { audit, type Author } from '../audit/record';
 import { settleApprovals } from '../intake/settle';
 import { forgetTeller } from './tellers';
@@ -116,24 +117,34 @@ export async function formerProjects(user: User, tx: Tx): Promise<string[]> {
 }
 
 /** Their tokens are revoked, so that a later invitation does not bring them back to life. */
-export async function removeMember(
+export async function endMembership(
+  tx: Tx,
   { projectId, userId }: { projectId: string; userId: string },
   by: Author,
+  entry?: [action: AuditAction, summary: string],
 ): Promise<void> {
-  await transaction(async (tx) => {
-    const members = await lockMembers(tx, projectId);
-    const member = memberAmong(members, userId);
-    await stepDown(tx, projectId, { member, members }, by);
-    await tx.membership.deleteMany({ where: { projectId, userId } });
-    await forgetTeller(tx, { projectId, userId });
-    const summary = by.origin?.userId === userId ? LEFT : removed(member);
-    await audit(tx, projectId, by, 'member.removed', summary);
+  const members = await lockMembers(tx, projectId);
+  const member = memberAmong(members, userId);
+  await stepDown(tx, projectId, { member, members }, by);
+  await tx.membership.deleteMany({ where: { projectId, userId } });
+  await forgetTeller(tx, { projectId, userId });
+  const [action, summary] = entry ?? [
+    'member.removed',
+    by.origin?.userId === userId ? LEFT : removed(member),
+  ];
+  await audit(tx, projectId, by, action, summary);
 
-    const where = { projectId, userId, revokedAt: null };
-    for (const { name, prefix } of await tx.agentToken.findMany({ where })) {
-      const revoked = `Revoked the token ${name} (${prefix}…) with the membership of ${member.email}`;
-      await audit(tx, projectId, by, 'token.revoked', revoked);
-    }
-    await tx.agentToken.updateMany({ where, data: { revokedAt: new Date() } });
-  });
+  const where = { projectId, userId, revokedAt: null };
+  for (const { name, prefix } of await tx.agentToken.findMany({ where })) {
+    const revoked = `Revoked the token ${name} (${prefix}…) with the membership of ${member.email}`;
+    await audit(tx, projectId, by, 'token.revoked', revoked);
+  }
+  await tx.agentToken.updateMany({ where, data: { revokedAt: new Date() } });
+}
+
+export function removeMember(
+  seat: { projectId: string; userId: string },
+  by: Author,
+): Promise<void> {
+  return transaction((tx) => endMembership(tx, seat, by));
 }

@@ -36,7 +36,7 @@ async function projectNamed(slug: string): Promise<projects.Project> {
   return project;
 }
 
-async function userNamed(email: string): Promise<User> {
+export async function userNamed(email: string): Promise<User> {
   const user = await findUser(check(emailSchema, email));
   if (!user) throw missing(`account for ${email}`, `user create ${email}`);
   return user;

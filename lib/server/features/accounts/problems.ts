@@ -5,6 +5,7 @@ const PROBLEMS = {
     'Your session has ended.',
     'You signed out, your password changed, or the session expired. Sign in to go on.',
   ],
+  deleted: ['Your account has been deleted.', 'To come back, ask an admin for a new invitation.'],
   expired: ['The sign-in took too long, or began in another browser.', 'Start it again.'],
   failed: ['Single sign-on did not finish.', "Try again. The cause is in the server's log."],
   denied: ['The provider did not let you in.', 'Try again, or use your password.'],

@@ -99,7 +99,12 @@ export async function createProject(
 ): Promise<Project> {
   try {
     return await transaction(async (tx) => {
-      const row = await tx.project.create({ data: { id: randomUUID(), slug, name, ...sharing } });
+      // Workspaces go by slug, and must not take this history for the rest of a deleted one's.
+      const generation =
+        (await tx.deletion.count({ where: { slug } })) > 0 ? randomUUID() : undefined;
+      const row = await tx.project.create({
+        data: { id: randomUUID(), slug, name, generation, ...sharing },
+      });
       const { userId } = by.origin ?? {};
       if (userId)
         await tx.membership.create({

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { spanOf, zoneBehind } from '@/lib/domain/days';
+import { formerName } from '@/lib/domain/identity';
 import type { Subject } from '@/lib/domain/model';
 import { db, type Prisma } from '../../store/db';
 import { AUDIT_CATEGORIES, type AuditCategory } from './actions';
@@ -92,9 +93,12 @@ export async function listAudit(
 /** Everyone who appears in the log, also those who have left the project. */
 export async function auditPeople(projectId: string): Promise<{ id: string; name: string }[]> {
   const rows = await db().auditEntry.groupBy({ by: ['userId'], where: { projectId } });
-  return db().user.findMany({
-    where: idsIn(rows.map((row) => row.userId)),
+  const where = idsIn(rows.map((row) => row.userId));
+  const users = await db().user.findMany({
+    where,
     select: { id: true, name: true },
     orderBy: { name: 'asc' },
   });
+  const deleted = where.id.in.filter((id) => !users.some((user) => user.id === id));
+  return [...users, ...deleted.map((id) => ({ id, name: formerName(id) }))];
 }

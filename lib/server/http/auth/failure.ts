@@ -53,5 +53,6 @@ export function errorResponse(error: unknown): Response {
   if (status === 429 || status === 503) {
     headers.set('retry-after', String((error as { retryAfter?: number }).retryAfter ?? 1));
   }
-  return Response.json({ error: failure }, { status, headers });
+  const { deleted } = isWaypostError(error) ? (error as { deleted?: string }) : {};
+  return Response.json({ error: { ...failure, deleted } }, { status, headers });
 }

@@ -1,9 +1,9 @@
 // The wrappers that every route goes through. The order is fixed: identity, project, permission,
 // rate, and only then the input. Access is then held as a lease until the answer has been sent.
 import type { z } from 'zod';
-import { WaypostError } from '@/lib/domain/errors';
+import { codeOf, WaypostError } from '@/lib/domain/errors';
 import { LIMITS } from '@/lib/domain/model/limits';
-import { STANDING_HEADER } from '@/lib/protocol/standing';
+import { PROJECT_ID_HEADER, STANDING_HEADER } from '@/lib/protocol/standing';
 import type { WaitOptions } from '../../events/watch';
 import {
   noSuchProject,
@@ -13,6 +13,7 @@ import {
   unknownToken,
 } from '../../features/accounts/access';
 import type { Access, PersonAccess } from '../../features/accounts/access';
+import { refuseEarlierLink } from '../../features/accounts/ended';
 import { demand, type Permission } from '../../features/accounts/permissions';
 import { projectsOf } from '../../features/accounts/projects';
 import { hashSecret } from '../../features/accounts/secrets';
@@ -86,6 +87,7 @@ async function accessOf(request: Request, slug: string | undefined): Promise<Acc
   if (authorization) {
     const access = await tokenAccess(authorization);
     if (slug !== undefined && slug !== access.project.slug) throw noSuchProject();
+    await refuseEarlierLink(access.project, request.headers.get(PROJECT_ID_HEADER));
     return access;
   }
   if (slug === undefined) throw notSignedIn();
@@ -211,7 +213,14 @@ export function projectRoute<P extends Permission, S extends z.ZodType>(
     const caller = await identify();
     await limitRequest(caller.token ? `token:${caller.token.id}` : `user:${caller.user?.id}`);
     const terms = await projectTerms(request, caller, options.permission);
-    return serve({ request, params, options }, { caller, identify, terms }, handler);
+    return serve({ request, params, options }, { caller, identify, terms }, handler).catch(
+      async (error: unknown) => {
+        // A deletion that overtook the request is told as it would be to the next one.
+        if (caller.token && ['unauthorized', 'not_found'].includes(codeOf(error) ?? ''))
+          await identify();
+        throw error;
+      },
+    );
   });
 }
 

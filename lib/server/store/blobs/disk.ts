@@ -51,7 +51,8 @@ export function diskStore(root: string): ObjectStore {
       return file?.createReadStream(range);
     },
     remove: (key) => rm(pathOf(key), { force: true }),
-    list: () => walk(''),
+    list: (folder = '') => walk(folder),
+    removeFolder: (folder) => rm(pathOf(folder), { recursive: true, force: true, maxRetries: 3 }),
     async probe() {
       await mkdir(root, { recursive: true, mode: 0o700 });
       await access(root, constants.R_OK | constants.W_OK);

@@ -1,7 +1,7 @@
 // A quota counts blobs. Events are always taken, so a full project still records and approves work.
 import { comeBackLater } from '@/lib/domain/errors';
 import { formatBytes } from '@/lib/domain/format';
-import { db, type Tx } from '../db';
+import { db, projectIsGone, type Tx } from '../db';
 
 export interface Storage {
   usedBytes: number;
@@ -16,12 +16,15 @@ export async function readStorage(projectId: string): Promise<Storage> {
 }
 
 /** Whoever changes a project's blob rows does this first, and so they take turns. */
-export function lockStorage(tx: Tx, projectId: string): Promise<Storage> {
-  return tx.projectStorage.upsert({
+export async function lockStorage(tx: Tx, projectId: string): Promise<Storage> {
+  const storage = await tx.projectStorage.upsert({
     where: { projectId },
     create: { projectId },
     update: { usedBytes: { increment: 0 } },
   });
+  // Only now: a deletion holds this lock too.
+  if ((await tx.project.count({ where: { id: projectId } })) === 0) throw projectIsGone();
+  return storage;
 }
 
 export function checkQuota({ usedBytes, quotaBytes }: Storage, addedBytes: number): void {

@@ -21,6 +21,7 @@ const PASSING_ERROR = /^(ECONNRESET|ECONNREFUSED|EPIPE|EAI_AGAIN)$/;
 const HINTS = {
   settings: 'Check WAYPOST_STORAGE_URL, its credentials, and that the bucket exists.',
   network: 'Check that it is running, and the endpoint or region in WAYPOST_STORAGE_URL.',
+  clock: "Set this machine's clock right.",
   store: 'The store is overloaded or failing. Look at its status or its log, and try again.',
 };
 
@@ -88,7 +89,8 @@ export function s3Store(storageUrl: string): ObjectStore {
     const code = element(await text(response).catch(() => ''), 'Code');
     if (code === 'NoSuchKey' && options.method !== 'PUT') return {};
     const passing = PASSING_STATUS.includes(status) || code === 'RequestTimeout';
-    const blamed = passing || status >= 500 ? HINTS.store : HINTS.settings;
+    const ours = code === 'RequestTimeTooSkewed' ? HINTS.clock : HINTS.settings;
+    const blamed = passing || status >= 500 ? HINTS.store : ours;
     return {
       message: `The ${store} answered ${status} ${code ?? ''}`.trim(),
       // Every refusal of S3's own has a code.
@@ -137,10 +139,13 @@ export function s3Store(storageUrl: string): ObjectStore {
     async remove(key) {
       (await call({ method: 'DELETE', path: prefix + key }))?.resume();
     },
-    async *list() {
+    async *list(folder = '') {
       let token: string | undefined;
       do {
-        const page = await listPage(token ? { 'continuation-token': token } : {});
+        const page = await listPage({
+          prefix: prefix + folder,
+          ...(token && { 'continuation-token': token }),
+        });
         for (const entry of page.split('<Contents>').slice(1)) {
           const key = element(entry, 'Key')?.slice(prefix.length) ?? '';
           yield { key, modifiedAt: new Date(element(entry, 'LastModified') ?? Date.now()) };

@@ -19,7 +19,10 @@ export interface ObjectStore {
   write(key: string, source: AsyncIterable<Uint8Array>, bytes?: number): Promise<void>;
   read(key: string, range?: ByteRange): Promise<Readable | undefined>;
   remove(key: string): Promise<void>;
-  list(): AsyncIterable<StoredObject>;
+  /** `folder` ends in a slash. */
+  list(folder?: string): AsyncIterable<StoredObject>;
+  /** For a store in which a folder outlives its objects. */
+  removeFolder?(folder: string): Promise<void>;
   /** Throws if the store cannot be used. */
   probe(): Promise<void>;
 }

@@ -43,6 +43,10 @@ export function transaction<T>(work: (tx: Tx) => Promise<T>, timeoutMs?: number)
   return database().transaction(work, timeoutMs);
 }
 
+export function projectIsGone(): WaypostError {
+  return new WaypostError('not_found', 'This project no longer exists.');
+}
+
 /** Holds off the project's other writers until the transaction ends. */
 export async function lockProject(
   tx: Tx,
@@ -50,7 +54,7 @@ export async function lockProject(
   brief = false,
 ): Promise<LockedProject> {
   const project = await database().events.lockProject(tx, projectId, brief);
-  if (!project) throw new WaypostError('not_found', 'This project no longer exists.');
+  if (!project) throw projectIsGone();
   return project;
 }
 

@@ -5,6 +5,8 @@ export interface Table {
   name: string;
   /** Types are SQLite's: TEXT, INTEGER, REAL, BOOLEAN or DATETIME. */
   columns: { name: string; type: string }[];
+  /** The primary key's columns. */
+  key: string[];
   /** Its `id` counts up by itself. */
   serial: boolean;
 }
@@ -26,9 +28,13 @@ export function dataTables(): Table[] {
     const columnsOf = scratch.prepare<[string], Table['columns'][number]>(
       'SELECT name, type FROM pragma_table_info(?)',
     );
+    const keyOf = scratch.prepare<[string], { name: string }>(
+      'SELECT name FROM pragma_table_info(?) WHERE pk > 0 ORDER BY pk',
+    );
     return tables.map(({ name, sql }) => ({
       name,
       columns: columnsOf.all(name),
+      key: keyOf.all(name).map((column) => column.name),
       serial: sql.includes('AUTOINCREMENT'),
     }));
   } finally {
