@@ -116,7 +116,15 @@ test('from an empty server to a teammate’s first run, by what the screens and 
 
     const files = /commit (.+)\.\r/.exec(screen)![1]!.split(/,? and |, /);
     mine.git('add', ...files);
-    mine.git('commit', '-m', 'Work with Waypost');
+    mine.git(
+      '-c',
+      'user.name=Demo Owner',
+      '-c',
+      'user.email=owner@example.com',
+      'commit',
+      '-m',
+      'Work with Waypost',
+    );
     theirs.git('fetch', '-q', mine.root);
     theirs.git('reset', '-q', '--hard', 'FETCH_HEAD');
     await page.goBack();

@@ -33,7 +33,9 @@ export async function progressOf(
     db().membership.findFirst({ where: { projectId, userId } }),
     db().invitation.count({ where: { projectId, expiresAt: { gt: new Date() } } }),
     db().agentToken.findMany({ where: { projectId, userId, lastUsedAt: { not: null } } }),
-    db().deviceCode.count({ where: { project: slug, OR: [{ address }, { userId }] } }),
+    db().deviceCode.count({
+      where: { project: slug, OR: [{ address, answer: null }, { userId }] },
+    }),
   ]);
   // The account has no index, so only the runs since they became a member are read.
   const hasRun = async (...marks: string[]): Promise<boolean> => {
