@@ -10,7 +10,9 @@ import { useDraftStore } from '@/components/ui/drafts';
 import { Textarea } from '@/components/ui/field';
 import type { Comment } from '@/lib/domain/model';
 
-interface Props extends Pick<Comment, 'id' | 'body' | 'authorId' | 'editedAt' | 'deletedAt'> {
+interface Props extends Pick<Comment, 'id' | 'authorId' | 'editedAt' | 'deletedAt'> {
+  /** Without it, the comment cannot be edited here. */
+  body?: string;
   /** See `mayBeWithAgent`. */
   isWithAgent?: boolean;
 }
@@ -33,7 +35,7 @@ export function CommentControls({
   return (
     <div className="-my-1 -ml-2 flex items-center text-xs text-muted">
       {editedAt && <span className="px-2 py-1">Edited</span>}
-      {isOwn && !isWithAgent && (
+      {isOwn && !isWithAgent && body !== undefined && (
         <FormDialog
           name="comment"
           about={commentId}

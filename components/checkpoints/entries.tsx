@@ -18,7 +18,7 @@ import { artifactHref, attemptHref, changesHref, entryHref } from '@/components/
 import type { RunView } from '@/components/runs/run-view';
 import { outcomeOf } from '@/components/runs/wording';
 import { NoteParts } from '@/components/tasks/note-parts';
-import { AsTyped } from '@/components/ui/as-typed';
+import { PageText } from '@/components/ui/page-text';
 import { CopyButton, CopyLink } from '@/components/ui/copy-button';
 import { Link } from '@/components/ui/link';
 import { StatusIcon, statusWord } from '@/components/ui/status';
@@ -38,7 +38,7 @@ import { arrivalOf, mayBeWithAgent, remarkOfComment, remarksOfAnswers } from '@/
 import { askOf } from '@/lib/domain/run-words';
 import { oneLine, plainText, plural } from '@/lib/domain/text';
 import { ChangedFiles } from './changed-files';
-import { CommentControls } from './comment-controls';
+import { PageCommentControls } from './page-comment-controls';
 
 interface EntryProps {
   view: RunView;
@@ -74,7 +74,7 @@ function Entry({ view, id, icon, heading, at, tools, children }: EntryProps): Re
 const BOX = 'rounded-md bg-subtle px-3 py-2';
 
 const Words = ({ children }: { children: string }): ReactNode => (
-  <AsTyped className={BOX}>{children}</AsTyped>
+  <PageText className={BOX}>{children}</PageText>
 );
 
 export function restoreCommand({ id }: SnapshotRef): string {
@@ -192,7 +192,7 @@ export function StepEntry({ view, step }: { view: RunView; step: Attempt }): Rea
       icon={<StatusIcon status={status} />}
       heading={heading}
     >
-      {said && <AsTyped className="text-xs text-muted">{said}</AsTyped>}
+      {said && <PageText className="text-xs text-muted">{said}</PageText>}
     </Entry>
   );
 }
@@ -277,7 +277,7 @@ export function MessageEntry({ view, message }: { view: RunView; message: Commen
     <Entry view={view} id={id} at={at} icon={<SendHorizontal />} heading={heading}>
       <Words>{body}</Words>
       <MessageState message={message} run={view.run} />
-      <CommentControls {...message} isWithAgent={mayBeWithAgent(message, view)} />
+      <PageCommentControls comment={message} isWithAgent={mayBeWithAgent(message, view)} />
     </Entry>
   );
 }
@@ -303,7 +303,7 @@ export function CommentEntry({ view, comment }: { view: RunView; comment: Commen
     <Entry view={view} id={id} at={at} icon={<MessageSquare />} heading={heading}>
       {note ? <NoteParts note={note} className={BOX} /> : <Words>{body}</Words>}
       <ArrivalMark arrival={remark && arrivalOf(remark, view)} />
-      <CommentControls {...comment} isWithAgent={mayBeWithAgent(comment, view)} />
+      <PageCommentControls comment={comment} isWithAgent={mayBeWithAgent(comment, view)} />
     </Entry>
   );
 }

@@ -1,6 +1,6 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
-import { AsTyped } from '@/components/ui/as-typed';
+import { PageText } from '@/components/ui/page-text';
 import { PageMarkdown } from '@/components/ui/page-markdown';
 
 /** A text of more than so many lines gets a box that scrolls. A line is a phone's. */
@@ -27,7 +27,7 @@ function Bounded({
 export function Prompt({ text, className }: { text: string; className?: string }): ReactNode {
   return (
     <Bounded text={text}>
-      <AsTyped className={clsx('text-base', className)}>{text}</AsTyped>
+      <PageText className={clsx('text-base', className)}>{text}</PageText>
     </Bounded>
   );
 }

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { AsTyped } from '@/components/ui/as-typed';
+import { PageText } from '@/components/ui/page-text';
 import { Badge } from '@/components/ui/badge';
 import { Code } from '@/components/ui/code';
 import { Status } from '@/components/ui/status';
@@ -53,10 +53,12 @@ export function LessonList({ project, lessons, mayWrite }: LessonListProps): Rea
             </div>
             {/* Not as Markdown, which can hide text: a person accepts exactly what agents will read. */}
             <div>
-              <AsTyped>{headline}</AsTyped>
-              {why && <AsTyped lead={<b className="font-medium">Why: </b>}>{why}</AsTyped>}
+              <PageText>{headline}</PageText>
+              {why && <PageText lead={<b className="font-medium">Why: </b>}>{why}</PageText>}
               {applyWhere && (
-                <AsTyped lead={<b className="font-medium">Apply where: </b>}>{applyWhere}</AsTyped>
+                <PageText lead={<b className="font-medium">Apply where: </b>}>
+                  {applyWhere}
+                </PageText>
               )}
             </div>
             <Fate lesson={lesson} />

@@ -2,7 +2,7 @@ import { ArrowUpDown, CircleCheck, CircleQuestionMark, CircleX, Pencil } from 'l
 import type { LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { changesHref, runHref } from '@/components/runs/links';
-import { AsTyped } from '@/components/ui/as-typed';
+import { PageText } from '@/components/ui/page-text';
 import { Badge, type Tone } from '@/components/ui/badge';
 import { Card } from '@/components/ui/card';
 import { Link } from '@/components/ui/link';
@@ -95,7 +95,7 @@ export function PointerList({
               >
                 {formatPointer(pointer)}
               </Link>
-              {pointer.remark && <AsTyped>{pointer.remark}</AsTyped>}
+              {pointer.remark && <PageText>{pointer.remark}</PageText>}
               {verdict && <Verdict verdict={verdict} />}
             </li>
           );

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { AsTyped } from '@/components/ui/as-typed';
+import { PageText } from '@/components/ui/page-text';
 import { Card } from '@/components/ui/card';
 import { Status } from '@/components/ui/status';
 import { Time } from '@/components/ui/time';
@@ -40,13 +40,13 @@ export function Questions({ project, handoff, beside, userId }: QuestionsProps):
             <li key={index} id={`q${index + 1}`} className="flex items-baseline gap-3 p-4">
               <span className="font-mono text-xs text-muted">Q{index + 1}</span>
               <div className="flex min-w-0 flex-1 flex-col gap-2">
-                <AsTyped>{question}</AsTyped>
+                <PageText>{question}</PageText>
                 {given.map(({ by, at, answer }, place) => (
                   <div key={place} className="rounded-md bg-subtle px-3 py-2">
                     <p className="text-xs text-muted">
                       {nameOf(by)} answered <Time at={at} />
                     </p>
-                    <AsTyped>{answer}</AsTyped>
+                    <PageText>{answer}</PageText>
                   </div>
                 ))}
                 {userId && (

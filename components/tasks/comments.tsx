@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { CommentControls } from '@/components/checkpoints/comment-controls';
-import { AsTyped } from '@/components/ui/as-typed';
+import { PageCommentControls } from '@/components/checkpoints/page-comment-controls';
+import { PageText } from '@/components/ui/page-text';
 import { Avatar } from '@/components/ui/avatar';
 import { Time } from '@/components/ui/time';
 import { nameOf } from '@/lib/domain/identity';
@@ -45,8 +45,12 @@ export function CommentItem({ comment }: { comment: Comment }): ReactNode {
         </>
       }
     >
-      {note ? <NoteParts note={note} className={box} /> : <AsTyped className={box}>{body}</AsTyped>}
-      <CommentControls {...comment} />
+      {note ? (
+        <NoteParts note={note} className={box} />
+      ) : (
+        <PageText className={box}>{body}</PageText>
+      )}
+      <PageCommentControls comment={comment} />
     </TimelineEntry>
   );
 }

@@ -1,6 +1,6 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
-import { AsTyped } from '@/components/ui/as-typed';
+import { PageText } from '@/components/ui/page-text';
 import type { Note } from '@/lib/domain/model';
 
 export function NoteParts({ note, className }: { note: Note; className?: string }): ReactNode {
@@ -18,7 +18,7 @@ export function NoteParts({ note, className }: { note: Note; className?: string 
           <div key={name} className="contents">
             <dt className="text-muted">{name}</dt>
             <dd>
-              <AsTyped>{text}</AsTyped>
+              <PageText>{text}</PageText>
             </dd>
           </div>
         ))}

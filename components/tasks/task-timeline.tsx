@@ -1,7 +1,7 @@
 import { ArrowRightLeft, CircleDot, Hand, Pencil, Play, Plus } from 'lucide-react';
 import { Fragment, type ReactNode } from 'react';
 import { runHref } from '@/components/runs/links';
-import { AsTyped } from '@/components/ui/as-typed';
+import { PageText } from '@/components/ui/page-text';
 import { Fold } from '@/components/ui/fold';
 import { Link } from '@/components/ui/link';
 import { Status } from '@/components/ui/status';
@@ -29,7 +29,7 @@ function ChangeItem({ change }: { change: TaskChange }): ReactNode {
     <TimelineEntry id={id} at={at} icon={<Icon className="size-3.5" />} heading={heading}>
       {earlierBody && (
         <Fold summary="The description before" className="text-xs text-muted">
-          <AsTyped className="mt-1.5 rounded-md bg-subtle px-3 py-2">{earlierBody}</AsTyped>
+          <PageText className="mt-1.5 rounded-md bg-subtle px-3 py-2">{earlierBody}</PageText>
         </Fold>
       )}
     </TimelineEntry>

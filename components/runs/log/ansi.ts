@@ -61,9 +61,14 @@ function styleOf(entry: Anser.AnserJsonEntry): CSSProperties {
   };
 }
 
+/** Each change of style is an element to draw, so the rest of a line keeps the last of these. */
+const MOST_STYLES = 500;
+
 function keepOnlyStyles(text: string): string {
   const parts = text.split(new RegExp(`(${STYLE_SEQUENCE.source})`));
-  return parts.map((part, index) => (index % 2 ? part : plainText(part))).join('');
+  return parts
+    .map((part, index) => (index % 2 && index < 2 * MOST_STYLES ? part : plainText(part)))
+    .join('');
 }
 
 /** A line as styled pieces of text. Where `words` occur they are marked, across colours too. */

@@ -1,4 +1,5 @@
 // The threads of `waypost serve`. They start when they are first needed, and end when long idle.
+import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { pathToFileURL } from 'node:url';
 import Tinypool from 'tinypool';
@@ -30,10 +31,10 @@ class Lane {
   private readonly free: Tinypool[];
   private readonly waiting = new Set<Waiting>();
 
-  constructor(file: string) {
+  constructor(file: string, length: number) {
     const filename = pathToFileURL(file).href;
     const options = { filename, minThreads: 0, maxThreads: 1, idleTimeout: IDLE_MS };
-    this.all = Array.from({ length: THREADS_PER_LANE }, () =>
+    this.all = Array.from({ length }, () =>
       new Tinypool({ ...options, useAtomics: false }).on('error', (err: unknown) =>
         log.error({ err }, 'A thread failed'),
       ),
@@ -83,21 +84,28 @@ class Lane {
 async function within(limitMs: number, thread: Tinypool, job: Job | undefined): Promise<Outcome> {
   const limit = new AbortController();
   const timer = setTimeout(() => limit.abort(), limitMs);
+  const over = new AbortController();
+  // A thread that cannot start leaves its job waiting, and only the pool is told.
+  const failure = once(thread, 'error', { signal: over.signal }).then(([error]) =>
+    Promise.reject(error),
+  );
   try {
-    return (await thread.run(job, { signal: limit.signal })) as Outcome;
+    return (await Promise.race([thread.run(job, { signal: limit.signal }), failure])) as Outcome;
   } catch (error) {
     if (!limit.signal.aborted) throw error;
     log.warn({ task: job?.name ?? 'start', size: job?.size }, 'Work took too long, and was ended');
     throw tooBusy();
   } finally {
     clearTimeout(timer);
+    over.abort();
   }
 }
 
 /** `file` is the build of `lib/server/http/thread.ts`. Returns what ends the threads. */
-export function startThreads(file: string): () => Promise<void> {
+export function startThreads(file: string, perLane = THREADS_PER_LANE): () => Promise<void> {
   // Apart, so that neither a slow page nor a vast upload holds up an ordinary request.
-  const [optional, bulk, usual] = [new Lane(file), new Lane(file), new Lane(file)];
+  const newLane = (): Lane => new Lane(file, perLane);
+  const [optional, bulk, usual] = [newLane(), newLane(), newLane()];
   threads.run = async (job) => {
     const lane = job.isOptional ? optional : job.size > BULK_SIZE ? bulk : usual;
     const outcome = await lane.run(job);
