@@ -2,7 +2,6 @@ import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { CommentControls } from '@/components/checkpoints/comment-controls';
 import { ArrivalMark } from '@/components/runs/arrival';
-import { AsTyped } from '@/components/ui/as-typed';
 import { Avatar } from '@/components/ui/avatar';
 import { Button } from '@/components/ui/button';
 import { CopyLink } from '@/components/ui/copy-button';
@@ -12,6 +11,7 @@ import { Time } from '@/components/ui/time';
 import { useAction } from '@/components/ui/use-action';
 import { nameOf } from '@/lib/domain/identity';
 import type { DiffSummary, LineComment } from '@/lib/server/features/diffs/types';
+import { CommentText } from './comment-text';
 import {
   hasWords,
   placeOf,
@@ -56,7 +56,7 @@ export function CommentCard({ comment, withPlace, selected }: CommentProps): Rea
         </span>
       </div>
       {withPlace && <Place {...comment} />}
-      <AsTyped>{body}</AsTyped>
+      <CommentText>{body}</CommentText>
       <ArrivalMark arrival={comment.arrival} />
       <CommentControls {...comment} />
     </article>

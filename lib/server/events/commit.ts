@@ -11,8 +11,8 @@ import { RecordCache } from './record-cache';
 import { announceChange } from './watch';
 import { writeBatch, type Committed } from './write-batch';
 
-/** Long texts are indexed in one go, so a group has little room for more than ordinary events. */
-const GROUP_CHARS = { each: 1024, more: 512 * 1024 };
+/** Long texts are indexed in one go, so there is little room for more than ordinary events. */
+export const isTooHeavy = (events: number, chars: number): boolean => chars > (events + 256) * 1024;
 
 /** Fewer events than this never wait for company. */
 const GATHER_FROM_EVENTS = 50;
@@ -106,7 +106,7 @@ function takeGroup(queue: Job[]): Job[] {
   for (const job of queue) {
     events += job.events?.length ?? 1;
     chars += job.chars ?? 0;
-    const isFull = events > most || chars > events * GROUP_CHARS.each + GROUP_CHARS.more;
+    const isFull = events > most || isTooHeavy(events, chars);
     if (count > 0 && isFull) break;
     count += 1;
   }

@@ -19,6 +19,7 @@ import { beginShutdown } from '../lifecycle';
 import { log } from '../log';
 import { objectStore } from '../store/blobs/objects';
 import { closeDatabase } from '../store/db';
+import { ownTurn } from '../threads/breathe';
 import { startThreads } from '../threads/pool';
 import { chosenMethod } from './auth/oidc-method';
 import { rateLimit } from './auth/rate';
@@ -121,6 +122,8 @@ export async function serve(options: ServeOptions): Promise<RunningServer> {
       observe(request, response, probe ? path : routeOf(path));
       prepareHeaders(request, response, { publicUrl, proxies, dev });
       if (!isDecodable(path)) return sendJson(response, 400, { error: BAD_ESCAPE });
+      // Pages that began together would all be drawn in the same turn.
+      if (!/^\/(api|_next)\//.test(path)) await ownTurn();
       await (probe ?? (await dashboard))(request, response);
     } catch (err) {
       log.error({ err }, 'A request failed');

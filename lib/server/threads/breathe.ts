@@ -19,10 +19,15 @@ function beginTurn(): void {
   });
 }
 
+/** Ends in a turn that has no other waiter, so that work which came together is spread out. */
+export function ownTurn(): Promise<void> | undefined {
+  if (turns.began !== undefined) return new Promise((resolve) => turns.waiting.push(resolve));
+  beginTurn();
+  return undefined;
+}
+
 /** Await it between the steps of a long loop. It waits only if the thread has been held a while. */
 export function breathe(): Promise<void> | undefined {
-  if (turns.began === undefined) beginTurn();
-  else if (performance.now() - turns.began > SLICE_MS)
-    return new Promise((resolve) => turns.waiting.push(resolve));
-  return undefined;
+  const hasTime = turns.began !== undefined && performance.now() - turns.began <= SLICE_MS;
+  return hasTime ? undefined : ownTurn();
 }

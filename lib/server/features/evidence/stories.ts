@@ -24,6 +24,8 @@ import { countingReviews, shortfallOf, type Judging } from './reviews';
 
 /** Of each of a file's names, the newest. */
 const RUNS = 1000;
+/** Once the newer runs' lines come to this much, the older are left out. */
+const ANSWER_CHARS = LIMITS.bodyBytes;
 const REMEMBERED_RUNS = 2000;
 /** Work that wrote more is not kept in memory. */
 const REMEMBERED_CHARS = 32 * 1024;
@@ -31,7 +33,7 @@ const REMEMBERED_CHARS = 32 * 1024;
 type Findings = Pick<RunStory, 'writings' | 'approved' | 'shortfall'>;
 
 /** Most of a file's runs are long over, and would be compared anew for everyone who asks. */
-const remembered = new Remembered<Findings>(REMEMBERED_RUNS);
+const remembered = new Remembered<Findings & { chars: number }>(REMEMBERED_RUNS);
 
 async function byRun<K extends 'checkpoint' | 'approval'>(
   projectId: string,
@@ -119,7 +121,9 @@ export async function findStories(project: Project, request: BlameRequest): Prom
     JSON.stringify([projectId, request.paths, judging.rule, roles, hasContents]),
   );
   const examined: (Findings & { history: RunHistory })[] = [];
+  let charsLeft = ANSWER_CHARS;
   for (const run of ids.flatMap((id) => runs.get(id) ?? [])) {
+    if (charsLeft <= 0) break;
     await breathe();
     const history = {
       run,
@@ -127,12 +131,14 @@ export async function findStories(project: Project, request: BlameRequest): Prom
       approvals: approvals.get(run.id) ?? [],
     };
     const key = sha256(setting + JSON.stringify(history));
-    const findings = await remembered.get(key, async () => {
+    const { chars, ...findings } = await remembered.get(key, async () => {
       const fresh = await examine(projectId, history, asked);
       const isWhole = fresh.writings.every(({ passages }) => passages);
-      if (!isWhole || JSON.stringify(fresh).length > REMEMBERED_CHARS) remembered.forget(key);
-      return fresh;
+      const { length } = JSON.stringify(fresh);
+      if (!isWhole || length > REMEMBERED_CHARS) remembered.forget(key);
+      return { ...fresh, chars: length };
     });
+    charsLeft -= chars;
     examined.push({ ...findings, history });
   }
   const attemptIds = attemptIdsOf(examined.flatMap(({ writings }) => writings));
@@ -145,6 +151,6 @@ export async function findStories(project: Project, request: BlameRequest): Prom
       ...storyOf(history, writings, attempts.get(history.run.id) ?? []),
       ...rest,
     })),
-    more: more.length > 0,
+    more: more.length > 0 || examined.length < runs.size,
   };
 }

@@ -7,11 +7,9 @@ import { commandRepeatedBy } from '@/lib/domain/resending';
 import type { PushResult } from '@/lib/protocol/sync';
 import type { Batch, Serialised } from '../../events/batch';
 import { checkEvent, checkPushed, type Pushed } from '../../events/check-event';
+import { isTooHeavy } from '../../events/commit';
 import { breathe } from '../../threads/breathe';
 import { write, type Author } from './write';
-
-/** The rules and the index take a batch in one go, so a heavy one is stored in parts. */
-const PART_CHARS = 512 * 1024;
 
 /** An answer that was given offline and came second leaves its comment, like one given here. */
 function keepWords(batch: Batch, { event }: Serialised): void {
@@ -61,11 +59,12 @@ function offer(batch: Batch, checked: Serialised): PushResult {
   return { id, seq, ...admission };
 }
 
+/** A heavy batch is stored in parts, between which others get their turn. */
 function* partsOf(pushed: readonly Pushed[]): Generator<Pushed[]> {
   let [part, chars]: [Pushed[], number] = [[], 0];
   for (const one of pushed) {
     const size = 'json' in one ? one.json.length : 0;
-    if (chars > 0 && chars + size > PART_CHARS) {
+    if (chars > 0 && isTooHeavy(part.length, chars + size)) {
       yield part;
       [part, chars] = [[], 0];
     }

@@ -11,6 +11,7 @@ import {
   getRecords,
   recordOf,
   recordsOf,
+  streamComments,
 } from '../../store/records/read';
 import { seenRun } from './runs';
 
@@ -136,14 +137,14 @@ export async function loadTaskHistory(
       where: { projectId, stream: task.id, type: { in: TASK_CHANGES }, superseded: false },
       orderBy: { seq: 'asc' },
     }),
-    db().comment.findMany({ where: { projectId, stream: task.id }, ...newest }),
+    streamComments(projectId, task.id, newest.take),
     db().run.findMany({ where, ...newest }),
     db().handoff.findMany({ where: { ...where, automatic: false }, ...newest }),
   ]);
   return {
     note,
     changes: changesOfTask(events.map(({ data }) => JSON.parse(data) as WaypostEvent)),
-    comments: recordsOf('comment', comments).reverse(),
+    comments,
     runs: runs.map(seenRun).reverse(),
     handoffs: recordsOf('handoff', handoffs).reverse(),
   };

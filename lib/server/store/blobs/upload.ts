@@ -4,6 +4,7 @@ import { LIMITS } from '@/lib/domain/model/limits';
 import { inGroups, mapConcurrently } from '../../concurrency';
 import { numberSetting } from '../../config';
 import { sha256 } from '../../hash';
+import { breathe } from '../../threads/breathe';
 import { db, transaction } from '../db';
 import { objectStore, verified, writeObject, wrongHash } from './objects';
 import type { Bytes, WrittenObject } from './objects';
@@ -11,6 +12,9 @@ import { checkQuota, lockStorage, readStorage } from './quota';
 
 /** Spares a write for a blob that was asked about a moment ago. Collection waits far longer. */
 export const TOUCH_INTERVAL_MS = 60_000;
+
+/** Prisma holds the server's thread while it prepares them. */
+const ROWS_AT_ONCE = 100;
 
 /** Asking counts as using: a blob that is reported present is not collected for a day. */
 export async function missingBlobs(projectId: string, hashes: string[]): Promise<string[]> {
@@ -59,7 +63,7 @@ async function record(projectId: string, objects: WrittenObject[]): Promise<void
       checkQuota(storage, bytes);
       const now = new Date();
       const data = fresh.map((blob) => ({ ...blob, projectId, touchedAt: now, arrivedAt: now }));
-      await tx.blob.createMany({ data });
+      for (const some of inGroups(data, ROWS_AT_ONCE)) await tx.blob.createMany({ data: some });
       await tx.projectStorage.update({
         where: { projectId },
         data: { usedBytes: { increment: bytes } },
@@ -80,6 +84,7 @@ export async function putBlobs(
   blobs: { hash: string; content: Uint8Array }[],
 ): Promise<void> {
   for (const { hash, content } of blobs) {
+    await breathe();
     checkSize(content.length);
     if (sha256(content) !== hash) throw wrongHash(hash, sha256(content));
   }

@@ -2,6 +2,7 @@
 // transaction of another. Hence two clients: one reads what is committed, and writers take turns on
 // the other.
 import { PrismaClient } from '../../generated/sqlite/client';
+import { breathe } from '../../threads/breathe';
 import type { Database, Dialect } from './database';
 import { guarded, once, rawQueries, TRANSACTION_MS, type Db, type Tx } from './prisma';
 import { sqliteAdapter } from './sqlite-adapter';
@@ -47,8 +48,12 @@ export function openSqlite(file: string): Database {
   });
   let isClosed = false;
   // Prisma would connect again, without the pragmas.
-  const migrate = (): Promise<void> =>
-    isClosed ? Promise.reject(new Error('The database has been closed.')) : prepare();
+  const migrate = async (): Promise<void> => {
+    // SQLite answers at once, so one request's queries would follow each other without a break.
+    await breathe();
+    if (isClosed) throw new Error('The database has been closed.');
+    return prepare();
+  };
   const writer = guarded(bareWriter, migrate);
 
   let lastTurn = Promise.resolve();

@@ -2,6 +2,7 @@ import { WaypostError } from '@/lib/domain/errors';
 import type { Kind, Records } from '@/lib/domain/model';
 import { id as idSchema } from '@/lib/domain/model/values';
 import { oneLine } from '@/lib/domain/text';
+import { inGroups } from '../../concurrency';
 import { database, inProject, type Tx } from '../db';
 import { rowId, streamColumn, TABLES } from './tables';
 
@@ -66,6 +67,7 @@ export async function streamRecords<K extends Kind>(
   kind: K,
   stream: string,
 ): Promise<Records[K][]> {
+  if (kind === 'comment') return (await streamComments(projectId, stream)) as Records[K][];
   const rows = await database().query<{ data: string }>(
     `SELECT "data" FROM "${TABLES[kind]}"
      WHERE ${inProject()} AND "${streamColumn(kind)}" = ? ORDER BY "seq"`,
@@ -75,6 +77,32 @@ export async function streamRecords<K extends Kind>(
   // A pipeline's stages all come from one event, so they share a `seq`.
   if (kind === 'stage') (records as Records['stage'][]).sort((a, b) => a.index - b.index);
   return records;
+}
+
+/** A comment may be 256 KB, and a query's rows are all read without a break. */
+const COMMENTS_AT_ONCE = 16;
+
+/** Oldest first: all of a stream's comments, or only the `newest` so many. */
+export async function streamComments(
+  projectId: string,
+  stream: string,
+  newest = Infinity,
+): Promise<Records['comment'][]> {
+  const from = `FROM "${TABLES.comment}" WHERE ${inProject()} AND "stream" = ?`;
+  const { query } = database();
+  const places = await query<{ seq: number }>(`SELECT DISTINCT "seq" ${from} ORDER BY "seq"`, [
+    projectId,
+    stream,
+  ]);
+  const comments: Records['comment'][] = [];
+  for (const group of inGroups(places.slice(-newest), COMMENTS_AT_ONCE)) {
+    const rows = await query<{ data: string }>(
+      `SELECT "data" ${from} AND "seq" + 0 BETWEEN ? AND ? ORDER BY "seq"`,
+      [projectId, stream, group[0]?.seq ?? 0, group.at(-1)?.seq ?? 0],
+    );
+    comments.push(...recordsOf('comment', rows));
+  }
+  return comments;
 }
 
 /** A Prisma filter for the values that begin so. Unlike `startsWith`, it can use an index. */
