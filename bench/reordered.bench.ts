@@ -33,14 +33,12 @@ async function measure([shape, keys]: [string, string[]]): Promise<Row> {
     () => reorder(theirs).timeCommit() + theirs.timeGit('diff', '--numstat', 'HEAD^', 'HEAD'),
     QUICK ? 3 : 21,
   );
-  const counted = /"linesAdded": ?(\d+)/.exec(
-    (await ours.run(['checkpoint', 'list', '--json'])).stdout,
-  );
+  const { linesAdded } = await ours.json(['checkpoint', 'diff', 'last^', 'last']);
   const numstat = theirs.git('--git-dir', theirs.gitDir, 'diff', '--numstat', 'HEAD^', 'HEAD');
   const gits = numstat.split('\n').reduce((sum, line) => sum + (parseInt(line) || 0), 0);
-  const ratio = Number(counted?.[1]) / gits;
+  const ratio = linesAdded / gits;
   if (!(ratio > 0.8 && ratio < 1.2))
-    throw new Error(`The save counted ${counted?.[1]} added lines, and git ${gits}.`);
+    throw new Error(`Waypost counted ${linesAdded} added lines, and git ${gits}.`);
   const work = `Saving and counting ${FILES} reordered files, ${shape}`;
   return ratioRow(work, times, 'git add, commit, diff --numstat', 5);
 }
