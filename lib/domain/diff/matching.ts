@@ -6,6 +6,8 @@ export type Pair = [before: number, after: number];
 
 /** Myers's search takes the square of this many edits. */
 const SEARCHED_EDITS = 200;
+/** Going on through a long text, it looks less far ahead. */
+const FURTHER_EDITS = 50;
 /** How many possible pairs are weighed for each line, once that search has given up. */
 const PAIRS_PER_LINE = 8;
 
@@ -15,7 +17,14 @@ const cell = (edits: number, diagonal: number): number =>
 const reach = new Int32Array(cell(SEARCHED_EDITS, SEARCHED_EDITS) + 1);
 
 /** Myers's search from `[x0, y0]` towards `[x1, y1]`. Adds its best path, and says where that ends. */
-function search(a: number[], b: number[], [x0, y0]: Pair, [x1, y1]: Pair, pairs: Pair[]): Pair {
+function search(
+  a: number[],
+  b: number[],
+  [x0, y0]: Pair,
+  [x1, y1]: Pair,
+  pairs: Pair[],
+  most: number,
+): Pair {
   const [width, height] = [x1 - x0, y1 - y0];
   /** Where one more edit leads, by adding a line or by removing one. -1 is off the edge. */
   const byAdding = (edits: number, k: number): number => {
@@ -27,7 +36,7 @@ function search(a: number[], b: number[], [x0, y0]: Pair, [x1, y1]: Pair, pairs:
     return x >= 0 && x < width ? x + 1 : -1;
   };
   let best = { edits: 0, k: 0, x: 0, lines: -1 };
-  for (let edits = 0; edits <= SEARCHED_EDITS && best.lines < width + height; edits++) {
+  for (let edits = 0; edits <= most && best.lines < width + height; edits++) {
     for (let k = -edits; k <= edits; k += 2) {
       let x = edits === 0 ? 0 : Math.max(byAdding(edits, k), byRemoving(edits, k));
       while (x >= 0 && x < width && x - k < height && a[x0 + x] === b[y0 + x - k]) x++;
@@ -37,7 +46,8 @@ function search(a: number[], b: number[], [x0, y0]: Pair, [x1, y1]: Pair, pairs:
   }
   const backwards: Pair[] = [];
   for (let { edits, k } = best; edits >= 0; edits--) {
-    const [added, removed] = edits === 0 ? [0, 0] : [byAdding(edits, k), byRemoving(edits, k)];
+    const added = edits === 0 ? 0 : byAdding(edits, k);
+    const removed = byRemoving(edits, k);
     for (let x = (reach[cell(edits, k)] as number) - 1; x >= Math.max(added, removed); x--) {
       backwards.push([x0 + x, y0 + x - k]);
     }
@@ -49,7 +59,8 @@ function search(a: number[], b: number[], [x0, y0]: Pair, [x1, y1]: Pair, pairs:
 
 /** Goes on from wherever a search gave up. */
 function searchOn(a: number[], b: number[], from: Pair, to: Pair, pairs: Pair[]): void {
-  for (let at = from; at[0] < to[0] && at[1] < to[1];) at = search(a, b, at, to, pairs);
+  for (let at = from; at[0] < to[0] && at[1] < to[1];)
+    at = search(a, b, at, to, pairs, FURTHER_EDITS);
 }
 
 /** Where each line of `b` stands, but for the commonest if they would make too many pairs. */
@@ -75,8 +86,11 @@ interface Chain {
 function longestChain(a: number[], places: number[][]): Pair[] {
   const ends: Chain[] = [];
   a.forEach((line, x) => {
-    for (const y of places[line]?.toReversed() ?? []) {
-      let [low, high] = [0, ends.length];
+    const found = places[line] ?? [];
+    for (let at = found.length - 1; at >= 0; at--) {
+      const y = found[at] as number;
+      let low = 0;
+      let high = ends.length;
       while (low < high) {
         const middle = (low + high) >> 1;
         if ((ends[middle] as Chain).pair[1] < y) low = middle + 1;
@@ -93,7 +107,7 @@ function longestChain(a: number[], places: number[][]): Pair[] {
 function matchNumbers(a: number[], b: number[], kinds: number): Pair[] {
   const end: Pair = [a.length, b.length];
   const searched: Pair[] = [];
-  const reached = search(a, b, [0, 0], end, searched);
+  const reached = search(a, b, [0, 0], end, searched, SEARCHED_EDITS);
   if (reached[0] === a.length && reached[1] === b.length) return searched;
 
   const { places, all } = rarePlaces(a, b, kinds);
@@ -131,8 +145,8 @@ export function matchLines(before: string[], after: string[]): Pair[] {
   const [b, afterPlaces] = shared(after, () => true);
   const inAfter = new Set(b);
   const [a, beforePlaces] = shared(before, (line) => inAfter.has(line));
-  return matchNumbers(a, b, numbers.size).map(([x, y]) => [
-    beforePlaces[x] as number,
-    afterPlaces[y] as number,
+  return matchNumbers(a, b, numbers.size).map((pair) => [
+    beforePlaces[pair[0]] as number,
+    afterPlaces[pair[1]] as number,
   ]);
 }
