@@ -30,7 +30,7 @@ test("an approval crosses two replicas on PostgreSQL and S3, behind the manual's
       '[plan.md, large.txt]',
     ),
     // Over nginx's own limit for a body.
-    'large.txt': 'A line of a large report\n'.repeat(250_000),
+    'large.txt': 'A line of a large report\n'.repeat(60_000),
   });
   const [port] = await freePorts(1);
   const url = `https://localhost:${port}`;
@@ -72,7 +72,7 @@ test("an approval crosses two replicas on PostgreSQL and S3, behind the manual's
     // With one replica gone, nginx sends everything to the other.
     await replicas[0].kill();
     await sandbox.ok(['task', 'add', 'After the failure']);
-    await sandbox.ok(['sync'], { env: { no_proxy: 'localhost' } });
+    await sandbox.ok(['sync'], { env: { https_proxy: await office.overTls(nginx) } });
     const blob = createHash('sha256').update(sandbox.read('large.txt')).digest('hex');
     const large = await page.request.get(`${url}/api/v1/projects/shop/blobs/${blob}`);
     expect((await large.body()).length).toBe(sandbox.read('large.txt').length);

@@ -1,24 +1,31 @@
 import type { Page } from '@playwright/test';
 import { invite } from '@/lib/server/features/accounts/invitations';
 import { ensureUser } from '@/lib/server/features/accounts/operator';
+import { hasTinyproxy, startForwardProxy } from '../test/support/real-proxies';
 import { startServer, type TestServer } from '../test/support/server';
 import { expect, hydrated, screenshots, test } from './support/fixtures';
 import { startIdentityProvider } from './support/identity-provider';
 
 let provider: Awaited<ReturnType<typeof startIdentityProvider>>;
 let replica: TestServer;
+let proxy: Awaited<ReturnType<typeof startForwardProxy>> | undefined;
 
-// A second server on the same data, which alone knows the provider.
+// A second server on the same data, which alone knows the provider, and reaches it by a proxy.
 test.beforeAll(async ({ server }) => {
   provider = await startIdentityProvider();
-  const env = { ...provider.env, DATABASE_URL: `file:${server.dataDir}/waypost.db` };
+  if (hasTinyproxy) proxy = await startForwardProxy();
+  const env = {
+    ...provider.env,
+    HTTP_PROXY: proxy?.url,
+    DATABASE_URL: `file:${server.dataDir}/waypost.db`,
+  };
   replica = await startServer({ env });
   provider.register(replica.url);
 });
 
 test.afterAll(async () => {
   provider.stop();
-  await replica.stop();
+  await Promise.all([replica.stop(), proxy?.stop()]);
 });
 
 async function throughProvider(
@@ -56,6 +63,7 @@ test('the provider lets in the invited, and nobody else', async ({ openAs, proje
   await expect(page.getByRole('listitem').filter({ hasText: email })).toContainText(
     /Demo Newcomer.*you.*Viewer/,
   );
+  if (proxy) expect(proxy.log()).toContain(`POST ${provider.env.WAYPOST_OIDC_ISSUER}/token`);
 });
 
 test("an invitation's link vouches for an email that the provider does not", async ({

@@ -28,7 +28,7 @@ describe.skipIf(!hasTinyproxy)('behind a forward proxy', () => {
     const remote = await addProject(server);
     const reviewer = await signIn(server, remote.project);
     const box = new Sandbox({
-      'report.txt': 'A line of the report\n'.repeat(300_000),
+      'report.txt': 'A line of the report\n'.repeat(60_000),
       '.waypost/agents/ship.yaml': `stages:
   - { name: plan, run: 'true', artifacts: [report.txt], approval: true }
   - { name: ship, run: touch shipped }`,
@@ -42,7 +42,10 @@ describe.skipIf(!hasTinyproxy)('behind a forward proxy', () => {
       () => new RegExp(`GET ${base}/changes\\S*wait=[1-9]`).test(proxy.log()),
       proxy.log,
     );
-    const events = await remote.events();
+    const events = await waitFor(async () => {
+      const all = await remote.events();
+      return all.some(({ type }) => type === 'approval.requested') && all;
+    }, 'the pause');
     const { blob } = events.find(({ type }) => type === 'artifact.saved').data;
     await waitFor(async () => (await remote.get(`/blobs/${blob}`)).ok, 'the artifact');
     expect(await (await remote.get(`/blobs/${blob}`)).text()).toBe(box.read('report.txt'));

@@ -1,9 +1,11 @@
 // tinyproxy and nginx on loopback. `npm test` installs both.
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { connect } from 'node:net';
+import { connect, type AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { pipeline } from 'node:stream';
+import { createServer } from 'node:tls';
 import { findProgram } from '../../scripts/prerequisites.mjs';
 import { freePorts, startDaemon } from '../../scripts/services/process.mjs';
 import { findService, isRoot } from '../../scripts/services/programs.mjs';
@@ -52,7 +54,14 @@ export async function startForwardProxy() {
   return {
     ...daemon,
     origin: `http://127.0.0.1:${port}`,
-    password,
+    /** The same proxy at an `https` address, which tinyproxy cannot offer by itself. */
+    async overTls({ key, cert }: { key: string; cert: string }) {
+      const front = createServer({ key: readFileSync(key), cert: readFileSync(cert) }, (socket) =>
+        pipeline(socket, connect(port, '127.0.0.1'), socket, () => {}),
+      );
+      await once(front.listen(0, '127.0.0.1').unref(), 'listening');
+      return `https://agent:${password}@localhost:${(front.address() as AddressInfo).port}`;
+    },
     // Percent-encoded, as a password with any other sign in it would have to be.
     url: `http://agent:${password.replace('-', '%2D')}@127.0.0.1:${port}`,
   };
@@ -82,5 +91,5 @@ export async function startNginx(port: number, replicaPorts: [number, number]) {
      http { access_log off; ${spools}\n${site} }`,
   );
   const args = ['-e', 'stderr', '-p', folder, '-c', join(folder, 'conf')];
-  return { ...(await start(NGINX!, args, folder, port)), cert };
+  return { ...(await start(NGINX!, args, folder, port)), key, cert };
 }
