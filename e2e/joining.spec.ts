@@ -133,7 +133,7 @@ test('from an empty server to a teammate’s first run, by what the screens and 
     await press(page, 'Create invitation');
     await expect(page.locator('[aria-label="Getting started"]')).toContainText('You are all set');
     const invitation = await page.getByRole('status', { name: 'Invitation link' }).innerText();
-    await page.keyboard.press('Escape');
+    await press(page, 'Done');
     await screenshots(page, 'checklist-done');
 
     const browser = await openAs('nobody');
