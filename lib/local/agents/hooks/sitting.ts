@@ -5,6 +5,7 @@ import type { Draft, EventData, Run } from '@/lib/domain/model';
 import { redact } from '@/lib/domain/redact';
 import { isOpen } from '@/lib/domain/run-state';
 import { cutAt } from '@/lib/domain/text';
+import { turnStage } from '@/lib/domain/turns';
 import type { WordChoice } from '@/lib/domain/word-choice';
 import type { Workspace } from '../../store/workspace/workspace';
 import { waitForLock } from '../../system/lock';
@@ -96,6 +97,21 @@ export class Sitting {
   }
 }
 
+function matchJournal({ journal, id }: Workspace, conversation: Conversation): void {
+  const last = conversation.turns?.at(-1);
+  const known = last && journal.get('attempt', last.attemptId);
+  // A journal that was lost or replaced has none of its turns.
+  if (last && !known) forgetTurns(conversation);
+  const run = journal.get('run', conversation.runId);
+  if (run?.owner !== id || (run.turnCount ?? 0) <= (known?.turn ?? 0)) return;
+  // A hook was killed after it had begun a turn, and before it could note that.
+  const where = { stage: turnStage(run.turnCount ?? 0), status: 'running' };
+  const begun = journal.latest('attempt', { stream: run.id, where });
+  if (!begun) return;
+  (conversation.turns ??= []).push({ attemptId: begun.id, startedAt: begun.startedAt, tokens: [] });
+  conversation.working = true;
+}
+
 export async function sit<T>(
   workspace: Workspace,
   { client, id, onFault }: { client: ClientName; id: string; onFault: OnFault },
@@ -109,9 +125,7 @@ export async function sit<T>(
     const fresh = { version: 1, client, id, runId: randomUUID(), working: false } as const;
     const conversation: Conversation = readConversation(workspace, client, id) ?? { ...fresh };
     if ((conversation.home ?? treeId) === treeId) conversation.place ??= { root, treeId };
-    // A journal that was lost or replaced has none of its turns.
-    const last = conversation.turns?.at(-1);
-    if (last && !workspace.journal.get('attempt', last.attemptId)) forgetTurns(conversation);
+    matchJournal(workspace, conversation);
     const sitting = new Sitting(workspace, conversation, tray, choice, onFault);
     const result = await work(sitting);
     sitting.save();

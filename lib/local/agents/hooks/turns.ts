@@ -7,7 +7,7 @@ import { isOpen } from '@/lib/domain/run-state';
 import { turnStage } from '@/lib/domain/turns';
 import { sha256 } from '../../store/journal/blobs';
 import { ensureRun, wasDeleted } from '../../work/sessions/conversation-run';
-import { isBusy, type KnownSubagent } from '../../work/sessions/conversations';
+import { isBusy, saveConversation, type KnownSubagent } from '../../work/sessions/conversations';
 import { withLocalWords } from '../../work/sessions/turn-words';
 import { withdrawPrompts } from './asks';
 import { saveFiles, takeBaseline, unclosedTurn } from './files';
@@ -53,6 +53,9 @@ function openTurn(sitting: Sitting, { turnKey: key, prompt, at }: HookEvent): vo
   const { workspace, conversation } = sitting;
   // What a transcript was late with belongs to the turn before.
   meter(sitting);
+  // After a kill, the next hook must find the run, and not count those tokens for the new turn too.
+  if (!sitting.turn || sitting.drafts.some(({ type }) => type === 'attempt.metered'))
+    saveConversation(workspace, conversation);
   forgetOldTurns(sitting);
   const attemptId = randomUUID();
   const run = workspace.journal.transaction(() => {
