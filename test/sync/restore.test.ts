@@ -1,8 +1,9 @@
 // One backup and one restore serve every story here: each has a project of its own.
 import { randomUUID } from 'node:crypto';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import type { Draft, UnkeyedCommand } from '@/lib/domain/model';
 import { openWorkspace } from '@/lib/local/store/workspace/workspace';
+import { ServerClient, ServerError } from '@/lib/local/sync/client';
 import { submitDecision } from '@/lib/local/sync/decisions';
 import { syncNow } from '@/lib/local/sync/sync';
 import { saveRule } from '@/lib/server/features/accounts/approval-rules';
@@ -266,6 +267,42 @@ async function* longHistory(): Story {
   expect(bob.journal.get('run', runId)).toMatchObject({ status: 'aborted' });
 }
 
+async function* answerNeverCame(): Story {
+  const { ann, bob, project, runOf } = await newTeam();
+  const run = await ann.run();
+  yield;
+
+  const { json } = ServerClient.prototype;
+  const spy = vi.spyOn(ServerClient.prototype, 'json');
+  spy.mockImplementation(async function (this: ServerClient, path, options) {
+    const answer = await json.call(this, path, options);
+    if (path !== '/decisions' || this.link.project !== project.slug) return answer;
+    throw new ServerError('unreachable', 'The answer was lost.');
+  });
+  await expect(bob.takeOver(run)).rejects.toThrow('The answer was lost.');
+  spy.mockRestore();
+  await bob.sync();
+  yield;
+
+  await bob.sync();
+  expect((await runOf(run)).run.account).toBe('Bob');
+}
+
+async function* inAnotherOrder(): Story {
+  const { ann, bob } = await newTeam();
+  const taskId = await ann.task();
+  yield;
+
+  await ann.add('comment.added', taskId, { subject: 'task', body: 'First' });
+  await bob.add('comment.added', taskId, { subject: 'task', body: 'Second' });
+  await ann.sync();
+  yield;
+
+  for (const laptop of [bob, ann, bob]) await laptop.sync();
+  const [hers, his] = [ann, bob].map(({ journal }) => journal.get('task', taskId)?.updatedAt);
+  expect(hers).toBe(his);
+}
+
 const stories: Record<string, Story> = {
   'what terminals did comes back when the owner syncs first': terminals(['ann', 'bob']),
   'what terminals did comes back when a teammate syncs first': terminals(['bob', 'ann']),
@@ -275,6 +312,8 @@ const stories: Record<string, Story> = {
   'a take-over waits for the work before it, until `sync --retry`': goneForGood(),
   'a decision comes after what its workspace did before the restore': decidesFirst(),
   'a machine that holds only part of a long history does the same': longHistory(),
+  'a decision comes back although its answer was lost': answerNeverCame(),
+  'journals agree on what came back in another order': inAnotherOrder(),
 };
 
 describe('after a restore from an older backup', () => {

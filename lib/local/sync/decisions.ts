@@ -34,10 +34,7 @@ function needsServer(workspace: Workspace, command: Command): boolean {
 function decideHere(workspace: Workspace, command: Command): { ok: true } | Refusal {
   return workspace.journal.transaction(() => {
     // The server took it after all, and only its answer was lost.
-    if (workspace.journal.hasEvent(command.key)) {
-      workspace.journal.outbox.adopt(command.key);
-      return { ok: true };
-    }
+    if (workspace.journal.hasEvent(command.key)) return { ok: true };
     const verdict = decide(workspace.journal, command, OFFLINE);
     if (!verdict.ok) {
       const words =
@@ -67,6 +64,8 @@ async function decideOnServer(
 ): Promise<DecisionOutcome> {
   const { journal, actor } = workspace;
   const sent = { command: await withoutSecrets(workspace, command), actor };
+  const words = command.type === 'approval.decide' && commentOfIdleAnswer(journal, command);
+  journal.outbox.expect(words ? [command.key, words.id] : [command.key]);
   let answer: DecisionResponse | undefined;
   while (!answer) {
     await pushEvents(workspace, client, PATIENCE);
@@ -77,8 +76,6 @@ async function decideOnServer(
   noteContact(workspace);
   // The decision stands even if this pull fails; the next one fills in what came before it.
   await pullEvents(workspace, client, PATIENCE).catch(() => undefined);
-  const words = command.type === 'approval.decide' && commentOfIdleAnswer(journal, command);
-  if (words) journal.outbox.adopt(words.id);
   if (!answer.ok) return answer;
   if (answer.event) journal.outbox.absorb([answer.event]);
   journal.outbox.adopt(command.key);

@@ -169,6 +169,8 @@ function takeStock(workspace: Workspace, client: ServerClient, generation: strin
     const { restored, ...position } = readPosition(workspace, client);
     if (!restored || position.generation !== generation) return;
     writePosition(workspace, position);
+    // What teammates have sent again may stand in another order now.
+    journal.outbox.replayPulled();
     const reason = 'It was answered before the server was restored from a backup.';
     workspace.record(
       journal.recovery.takeStock(workspace.id, isDecision).map(({ id: approvalId, stream }) => ({

@@ -36,6 +36,8 @@ type QueuedUpload = Upload & { problem?: string };
 /** SQLite uses the partial index only when a query repeats its condition. */
 export const inState = (state: EventState): string => `state <> 'sent' AND state = '${state}'`;
 const PENDING = inState('pending');
+const EXPECTED_KEY = 'sync.expected';
+const MOST_EXPECTED = 100;
 
 export class Outbox {
   constructor(
@@ -122,8 +124,24 @@ export class Outbox {
   }
 
   /** The server wrote this event for a decision of ours. If it loses it, we send it like any other. */
-  adopt(id: string): void {
-    this.tables.run('UPDATE events SET own = 1 WHERE id = ?', id);
+  adopt(id: string): boolean {
+    return this.tables.run('UPDATE events SET own = 1 WHERE id = ?', id).changes > 0;
+  }
+
+  /** The same in advance: if the server's answer never comes, the event arrives as anybody's does. */
+  expect(ids: string[]): void {
+    this.tables.transaction(() => {
+      const expected = [...this.adoptExpected(), ...ids].slice(-MOST_EXPECTED);
+      const sql = 'INSERT OR REPLACE INTO meta VALUES (?, ?)';
+      this.tables.run(sql, EXPECTED_KEY, JSON.stringify(expected));
+    });
+  }
+
+  /** Returns those that have not come, which a refused decision's never will. */
+  private adoptExpected(): string[] {
+    const sql = 'SELECT each.value AS id FROM meta, json_each(meta.value) each WHERE meta.key = ?';
+    const ids = this.tables.all<{ id: string }>(sql, EXPECTED_KEY).map(({ id }) => id);
+    return ids.filter((id) => !this.adopt(id));
   }
 
   /** Keeps an event as history that is never sent. */
@@ -158,6 +176,7 @@ export class Outbox {
   /** For a server that does not have our history: a new one, or one restored from a backup. */
   resendAll(): void {
     this.tables.transaction(() => {
+      this.adoptExpected();
       this.tables.run(
         `UPDATE events SET body = json_set(body, '$.resent', json('true'))
          WHERE own AND state = 'sent' AND json_valid(body)`,
