@@ -1,224 +1,259 @@
-// Sixteen machines and a reviewer work against a real server while things go wrong. The seed fixes
+// A team's machines and a reviewer work against a real server while things go wrong. The seed fixes
 // the faults and each machine's choices; how they interleave is up to the operating system.
-import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { ServerClient } from '@/lib/local/sync/client';
-import { findProgram } from '../../scripts/prerequisites.mjs';
-import { startPostgres } from '../../scripts/services/postgres.mjs';
 import { startProxy, type Mischief } from '../support/proxy';
-import { Sandbox, waitFor } from '../support/sandbox';
-import { startServer } from '../support/server';
+import { seeded } from '../support/random';
+import { waitFor } from '../support/sandbox';
 import { addProject, signIn } from '../support/team-server';
-import { CHOICES, Machine, Promises, seeded } from './team';
+import { sabotageSync, type Sabotage } from './sabotage';
+import { startSite, type Site, type SiteOptions } from './site';
+import { CANNOT_MOUNT, Tally } from './tally';
+import { CHOICES, Machine, Promises } from './team';
 import { verify } from './verify';
 
-export interface SuiteOptions {
+export interface SuiteOptions extends SiteOptions {
   seed: number;
-  database: 'SQLite' | 'PostgreSQL';
-  /** Each round injects every kind of fault that the database has: 25 or 26 faults in all. */
+  machines: number;
+  /** How many requests are disturbed, at least. */
+  onWire: number;
+  /** Each has one of every fault of a machine, the server or the database. */
   rounds: number;
-  /** A fault put into sync on purpose, to show that the suite notices. */
-  sabotage?: keyof typeof SABOTAGE;
+  /** After the first round, the server goes back to a backup from before it. */
+  restores?: boolean;
+  sabotage?: Sabotage;
 }
 
 const DAY_MS = 24 * 60 * 60 * 1000;
-const MACHINES = 16;
 
-type Send = (path: string, options: any) => Promise<any>;
+const ON_WIRE = new Map<Mischief, string>([
+  ['refuse', 'request dropped'],
+  [502, 'gateway error'],
+  ['lose-reply', 'reply dropped'],
+  ['cut-reply', 'reply cut off'],
+  ['repeat', 'request repeated'],
+]);
+/** Mostly those after which the server has done what the sender cannot know of. */
+const MIX: Mischief[] = [...ON_WIRE.keys(), 'lose-reply', 'lose-reply', 'repeat', 'repeat'];
+const AT_STORE: Mischief[] = [503, 'refuse', 'lose-reply'];
 
-const SABOTAGE = {
-  'takes silence for acceptance': (_send: Send, events: any[]) => ({
-    results: events.map(({ id }) => ({ id, status: 'accepted' })),
-  }),
-  'sends again under new ids': async (send: Send, events: any[]) => {
-    const copies = events.map((event) => ({ ...event, id: randomUUID() }));
-    await send('/events', { json: { events: copies }, accept: [422] }).catch(() => undefined);
-    return send('/events', { json: { events }, accept: [422] });
-  },
-};
+class Season {
+  readonly tally = new Tally();
+  readonly promises = new Promises();
+  private readonly random;
+  private readonly machines;
+  private readonly reviews: string[] = [];
+  private readonly busy = new Set<Promise<unknown>>();
+  private state: 'working' | 'resting' | 'over' = 'working';
+  private isWireFaulty = true;
+  private readonly seen = { acts: 0, onWire: 0, serverErrors: 0 };
 
-/** Changes what a machine does when a push fails. Returns the way back. */
-function sabotageSync(name: keyof typeof SABOTAGE) {
-  const { json } = ServerClient.prototype;
-  ServerClient.prototype.json = function (path: string, options: any) {
-    const answer = json.call(this, path, options);
-    return path === '/events'
-      ? answer.catch(() => SABOTAGE[name](json.bind(this), options.json.events))
-      : answer;
-  } as any;
-  return () => void (ServerClient.prototype.json = json);
-}
-
-/** The server reads its clock's offset from a file when it starts. */
-function skewedClock(folder: string) {
-  const [script, offset] = [join(folder, 'clock.cjs'), join(folder, 'offset')];
-  const set = (ms: number) => writeFileSync(offset, String(ms));
-  set(0);
-  writeFileSync(
-    script,
-    `const offset = Number(require('fs').readFileSync(${JSON.stringify(offset)}, 'utf8'));
-     const { now } = Date;
-     Date.now = () => now() + offset;
-     Date = new Proxy(Date, { construct: (Real, args, made) => Reflect.construct(Real, args.length ? args : [Date.now()], made) });`,
-  );
-  return { env: { NODE_OPTIONS: `--require ${JSON.stringify(script)}` }, set };
-}
-
-export async function runFaultSuite({ seed, database, rounds, sabotage }: SuiteOptions) {
-  const random = seeded(seed);
-  const postgres = database === 'PostgreSQL' ? await startPostgres() : undefined;
-  const clock = skewedClock(new Sandbox().base);
-  const server = await startServer({
-    env: { ...clock.env, DATABASE_URL: postgres?.url, WAYPOST_RATE_LIMIT: '0' },
-  });
-  const proxy = await startProxy(server.port);
-  const undoSabotage = sabotage && sabotageSync(sabotage);
-  const promises = new Promises();
-  let working = true;
-
-  try {
-    const { project, token } = await addProject(server);
-    const reviewer = await signIn(server, project);
-    const link = { url: proxy.url, project, token };
-    const machines = Array.from(
-      { length: MACHINES },
-      (_, n) => new Machine(`agent-${n}`, link, seeded(seed + n + 1), promises),
+  constructor(
+    private readonly options: SuiteOptions,
+    private readonly site: Site,
+    proxy: Awaited<ReturnType<typeof startProxy>>,
+    link: { project: string; token: string },
+    private readonly reviewer: Awaited<ReturnType<typeof signIn>>,
+  ) {
+    const { seed } = options;
+    this.random = seeded(seed);
+    this.machines = Array.from(
+      { length: options.machines },
+      (_, n) =>
+        new Machine(`agent-${n}`, { ...link, url: proxy.url }, seeded(seed + n + 1), this.promises),
     );
-    for (const machine of machines.slice(0, 4)) machine.addTask();
-    const [first] = machines;
+    for (const machine of this.machines.slice(0, 4)) machine.addTask();
 
-    const reviewing = seeded(seed - 1);
-    async function review(approvalId: string) {
-      const decision = { approvalId, choice: reviewing.pick(CHOICES), comment: randomUUID() };
-      if ((await reviewer.decide({ type: 'approval.decide', ...decision })).ok)
-        promises.decisions.push(decision);
-    }
-    const openApprovals = (limit?: number) =>
-      first.workspace.journal.list('approval', { where: { status: 'open' }, limit });
-
-    let [requests, acts] = [0, 0];
-    const planned: Mischief[] = [];
-    proxy.decide = ({ method }) => {
-      requests += 1;
-      // Mostly writes, where a lost or repeated reply can do harm.
-      return (method !== 'GET' || requests % 8 === 0 ? planned.shift() : undefined) ?? 'pass';
+    const wire = seeded(seed - 1);
+    // Mostly writes, where a lost or repeated reply can do harm.
+    proxy.decide = ({ method }) =>
+      this.isWireFaulty && wire.below(10) < (method === 'GET' ? 4 : 7) ? wire.pick(MIX) : 'pass';
+    proxy.onDone = (mischief, status = 0) => {
+      if (status >= 500) this.seen.serverErrors += 1;
+      if (mischief === 'pass') return;
+      this.seen.onWire += 1;
+      this.tally.count(ON_WIRE.get(mischief)!);
     };
+    const { storeProxy } = site;
+    if (!storeProxy) return;
+    storeProxy.decide = ({ method }) =>
+      this.isWireFaulty && method === 'PUT' && wire.oneIn(3) ? wire.pick(AT_STORE) : 'pass';
+    storeProxy.onDone = (mischief) => {
+      if (mischief !== 'pass') this.tally.count('object store failed');
+    };
+  }
+
+  async run() {
+    const { rounds, restores, onWire } = this.options;
+    const reviewing = seeded(this.options.seed - 2);
     const loops = [
-      ...machines.map(async (machine) => {
-        for (; working; acts += 1) await machine.work().then(() => delay(150));
-      }),
-      (async () => {
-        for (; working; await delay(100))
-          for (const { id } of openApprovals(1)) await review(id).catch(() => undefined);
-      })(),
+      ...this.machines.map((machine) =>
+        this.keepDoing(() => machine.work().then(() => (this.seen.acts += 1))),
+      ),
+      this.keepDoing(() => this.review(reviewing.pick(CHOICES)).catch(() => undefined)),
     ];
-    /** Until every machine has had about one more turn. */
-    const aWhile = async () => {
-      const until = acts + MACHINES;
-      await waitFor(() => acts >= until, 'the machines to work');
-    };
-
-    const onWire = (mischief: Mischief) => async () => {
-      planned.push(mischief);
-      await waitFor(() => planned.length === 0, 'a request to disturb');
-    };
-    const limitServerFiles = (bytes: string) =>
-      execFileSync('prlimit', ['--pid', String(server.pid), `--fsize=${bytes}:`]);
-    const faults: [kind: string, perRound: number, inject: () => Promise<unknown>][] = [
-      ['request dropped', 4, onWire('refuse')],
-      ['reply dropped', 6, onWire('lose-reply')],
-      ['reply cut off', 3, onWire('cut-reply')],
-      ['request repeated', 5, onWire('repeat')],
-      ['gateway error', 2, onWire(502)],
-      [
-        'machine clock a day off',
-        2,
-        async () => (random.pick(machines).clockOffsetMs = random.pick([-DAY_MS, DAY_MS])),
-      ],
-      [
-        'machine disk full',
-        1,
-        async () => {
-          const machine = random.pick(machines);
-          machine.setDiskFull(true);
-          await aWhile().finally(() => machine.setDiskFull(false));
-        },
-      ],
-      [
-        'server disk full',
-        findProgram('prlimit') ? 1 : 0,
-        async () => {
-          limitServerFiles('0');
-          await aWhile().finally(() => limitServerFiles('unlimited'));
-        },
-      ],
-      [
-        'server killed, and its clock a day off',
-        1,
-        async () => {
-          clock.set(random.pick([-DAY_MS, DAY_MS]));
-          await server.restart();
-        },
-      ],
-      [
-        'database killed',
-        postgres ? 1 : 0,
-        async () => {
-          await postgres!.crash();
-          await aWhile().finally(() => postgres!.restart());
-        },
-      ],
-    ];
-
-    const injected: Record<string, number> = {};
-    await aWhile();
-    for (let round = 0; round < rounds; round += 1) {
-      const due = faults.flatMap((fault) => Array<typeof fault>(fault[1]).fill(fault));
-      while (due.length > 0) {
-        const [[kind, , inject]] = due.splice(random.below(due.length), 1);
-        await inject();
-        injected[kind] = (injected[kind] ?? 0) + 1;
+    try {
+      for (let round = 1; round <= rounds; round += 1) {
+        await this.aWhile();
+        const backedUp = restores && round === 1 ? await this.backUp() : undefined;
+        for (const [kind, inject] of this.shuffled(this.faults()))
+          if (await inject()) this.tally.count(kind);
+        await this.untilOnWire((onWire * round) / (rounds + 1));
+        if (backedUp !== undefined) await this.restore(backedUp);
       }
+      await this.untilOnWire(onWire);
+    } finally {
+      this.state = 'over';
+      await Promise.all(loops);
     }
-    working = false;
-    await Promise.all(loops);
 
     // The faults are over. Everyone catches up, and the reviewer answers what is still open.
-    const everyoneSyncs = async () => {
-      for (const machine of machines) {
-        machine.workspace.journal.outbox.retry([]);
-        await waitFor(
-          () =>
-            machine.sync().then(
-              () => true,
-              () => false,
-            ),
-          `${machine.name} to sync`,
-        );
-      }
-    };
-    await everyoneSyncs();
-    await first.sync();
-    for (const { id } of openApprovals()) await review(id);
-    await everyoneSyncs();
+    this.isWireFaulty = false;
+    await this.settle();
+    await this.review(reviewing.pick(CHOICES), -1);
+    await this.settle();
+  }
 
-    const result = await verify(
-      postgres?.url ?? `file:${join(server.dataDir, 'waypost.db')}`,
-      promises,
-    );
-    return {
-      ...result,
-      injected,
-      faults: Object.values(injected).reduce((sum, count) => sum + count, 0),
+  /** Each resolves to whether it met any work. */
+  private faults() {
+    const { random, seen, site, tally } = this;
+    const { disk, postgres, server } = site;
+    const dayOff = () => random.pick([-DAY_MS, DAY_MS]);
+    const faults: Record<string, () => Promise<boolean>> = {
+      'machine clock a day off': () => {
+        const machine = random.pick(this.machines);
+        machine.clockOffsetMs += dayOff();
+        return this.grows(() => machine.saved.length);
+      },
+      'journal full': () => {
+        const machine = random.pick(this.machines);
+        machine.setDiskFull(true);
+        return this.grows(() => machine.refusedWrites).finally(() => machine.setDiskFull(false));
+      },
+      'server killed, and its clock a day off': () =>
+        this.calmly(async () => {
+          // An object store refuses a signature from another day.
+          if (!site.storeProxy) site.clock.set(dayOff());
+          const { acts } = seen;
+          await server.restart();
+          return seen.acts > acts;
+        }),
     };
+    const outage = (begin: () => unknown, end: () => unknown) => () =>
+      this.calmly(async () => {
+        await begin();
+        return this.grows(() => seen.serverErrors)
+          .then((struck) => this.aWhile().then(() => struck))
+          .finally(end);
+      });
+    if (disk) faults['server disk full'] = outage(disk.fill, disk.makeRoom);
+    else if (!site.storeProxy) tally.skipped['server disk full'] = CANNOT_MOUNT;
+    if (postgres) faults['database killed'] = outage(postgres.crash, postgres.restart);
+    return Object.entries(faults);
+  }
+
+  /** While the machines work. Returns how many confirmed answers it is sure to hold. */
+  private async backUp() {
+    const { length } = this.promises.decisions;
+    await this.calmly(() => this.site.backUp());
+    return length;
+  }
+
+  private async restore(backedUp: number) {
+    const { promises } = this;
+    // An answer to what the restore has opened again could fairly beat the one that is on its way back.
+    this.state = 'resting';
+    await Promise.all(this.busy);
+    await this.calmly(() => this.site.restore());
+    promises.wasRestored = true;
+    for (const key of this.reviews) promises.lostOnWeb.add(`${key}-words`);
+    // No token can vouch for a person, so these are asked for again.
+    promises.decisions = promises.decisions.filter(({ isOnWeb }, n) => n < backedUp || !isOnWeb);
+    await this.calmly(() => this.settle());
+    this.tally.count('older backup restored');
+    this.state = 'working';
+  }
+
+  private async keepDoing(work: () => Promise<unknown>) {
+    for (; this.state !== 'over'; await delay(100)) {
+      if (this.state === 'resting') continue;
+      const working = work();
+      this.busy.add(working);
+      await working.finally(() => this.busy.delete(working));
+    }
+  }
+
+  private async review(choice: string, limit = 1) {
+    const { journal } = this.machines[0].workspace;
+    for (const { id } of journal.list('approval', { where: { status: 'open' }, limit })) {
+      const decision = { approvalId: id, choice, comment: randomUUID() };
+      const key = randomUUID();
+      this.reviews.push(key);
+      if ((await this.reviewer.decide({ type: 'approval.decide', key, ...decision })).ok)
+        this.promises.decisions.push({ ...decision, isOnWeb: true });
+    }
+  }
+
+  /** Everyone syncs, in any order, until nobody has anything new. */
+  private async settle() {
+    for (let isNew = true; isNew;) {
+      isNew = false;
+      for (const machine of this.shuffled(this.machines)) {
+        let problem: unknown;
+        machine.workspace.journal.outbox.retry([]);
+        const { pushed } = await waitFor(
+          () => machine.sync().catch((error) => void (problem = error)),
+          () => `${machine.name} to sync: ${problem}`,
+        );
+        isNew ||= pushed > 0;
+      }
+    }
+  }
+
+  /** With a sound wire, so that no fault on it is counted for a server that is away anyway. */
+  private calmly<T>(work: () => Promise<T>) {
+    this.isWireFaulty = false;
+    return work().finally(() => (this.isWireFaulty = true));
+  }
+
+  /** Until every machine has had about one more turn. */
+  private async aWhile() {
+    const until = this.seen.acts + this.machines.length;
+    await waitFor(() => this.seen.acts >= until, 'the machines to work');
+  }
+
+  private async untilOnWire(count: number) {
+    while (this.seen.onWire < count) await this.aWhile();
+  }
+
+  private async grows(read: () => number) {
+    const before = read();
+    for (let turns = 0; turns < 40 && read() === before; turns += 1) await this.aWhile();
+    return read() > before;
+  }
+
+  private shuffled<T>(items: readonly T[]): T[] {
+    const left = [...items];
+    return items.map(() => left.splice(this.random.below(left.length), 1)[0]);
+  }
+}
+
+export async function runFaultSuite(options: SuiteOptions) {
+  const site = await startSite(options);
+  const proxy = await startProxy(site.server.port);
+  const undoSabotage = options.sabotage && sabotageSync(options.sabotage);
+  try {
+    const link = await addProject(site.server);
+    const reviewer = await signIn(site.server, link.project);
+    const season = new Season(options, site, proxy, link, reviewer);
+    await season.run();
+    const { violations, ...stored } = await verify(site, season.promises);
+    season.tally.violations.push(...violations);
+    for (const { workspace } of season.promises.saved.keys()) workspace.close();
+    return { tally: season.tally, ...stored };
   } finally {
-    working = false;
     undoSabotage?.();
     proxy.stop();
-    await server.stop();
-    await postgres?.stop();
+    await site.stop();
   }
 }

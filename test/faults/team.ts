@@ -1,25 +1,11 @@
-// Sixteen developers' machines: real journals, and the product's own sync and decision code.
+// Developers' machines: real journals, and the product's own sync and decision code.
 import { randomUUID } from 'node:crypto';
 import { openWorkspace, type Workspace } from '@/lib/local/store/workspace/workspace';
 import { submitDecision } from '@/lib/local/sync/decisions';
-import { pullEvents, pushEvents } from '@/lib/local/sync/exchange';
-import { clientOf } from '@/lib/local/sync/refresh';
+import { clientOf, exchange } from '@/lib/local/sync/refresh';
 import { sendUploads } from '@/lib/local/sync/uploads';
+import type { Random } from '../support/random';
 import { Sandbox } from '../support/sandbox';
-
-export type Random = ReturnType<typeof seeded>;
-
-/** Mulberry32. */
-export function seeded(seed: number) {
-  const next = () => {
-    seed = (seed + 0x6d2b79f5) | 0;
-    let t = Math.imul(seed ^ (seed >>> 15), seed | 1);
-    t ^= t + Math.imul(t ^ (t >>> 7), t | 61);
-    return ((t ^ (t >>> 14)) >>> 0) / 2 ** 32;
-  };
-  const below = (n: number) => Math.floor(next() * n);
-  return { below, pick: <T>(items: readonly T[]) => items[below(items.length)] };
-}
 
 export const CHOICES = ['approve', 'approve', 'request_changes', 'abort'] as const;
 
@@ -27,14 +13,19 @@ export const CHOICES = ['approve', 'approve', 'request_changes', 'abort'] as con
 export class Promises {
   /** Each machine's events, in the order in which it saved them. */
   readonly saved = new Map<Machine, string[]>();
-  readonly decisions: { approvalId: string; choice: string; comment: string }[] = [];
+  decisions: { approvalId: string; choice: string; comment: string; isOnWeb?: true }[] = [];
   readonly unexpected: string[] = [];
+  wasRestored = false;
+  /** What the reviewer said that a restore may take. Journals keep it. */
+  readonly lostOnWeb = new Set<string>();
 }
 
 export class Machine {
   readonly workspace: Workspace;
   clockOffsetMs = 0;
-  private readonly saved: string[] = [];
+  /** How often it found its disk full. */
+  refusedWrites = 0;
+  readonly saved: string[] = [];
 
   constructor(
     readonly name: string,
@@ -58,7 +49,7 @@ export class Machine {
     db.pragma(`max_page_count = ${isFull ? 1 : 2 ** 30}`);
   }
 
-  /** One piece of work, then one try at the server. */
+  /** One piece of work, then a few tries at the server. */
   async work() {
     const acts = [
       this.pausedRun,
@@ -69,22 +60,29 @@ export class Machine {
       this.answer,
       this.answer,
     ];
-    for (const act of [this.random.pick(acts), this.sync]) {
-      try {
-        await act.call(this);
-      } catch (error: any) {
-        if (!/^(unreachable|rate_limited|SQLITE_FULL)$/.test(error.code))
-          this.promises.unexpected.push(error.stack);
-      }
+    await this.attempt(this.random.pick(acts));
+    for (let tries = 0; tries < 4 && !(await this.attempt(this.sync));) tries += 1;
+  }
+
+  private async attempt(act: () => unknown) {
+    try {
+      await act.call(this);
+      return true;
+    } catch (error: any) {
+      if (error.code === 'SQLITE_FULL') this.refusedWrites += 1;
+      else if (!/^(unreachable|rate_limited)$/.test(error.code))
+        this.promises.unexpected.push(error.stack);
+      return false;
     }
   }
 
   async sync() {
     const client = clientOf(this.workspace);
     const patience = { timeoutMs: 3000 };
-    await pushEvents(this.workspace, client, patience);
-    await pullEvents(this.workspace, client, patience);
+    const result = { pushed: 0, pulled: 0, uploaded: 0 };
+    await exchange(this.workspace, client, result, patience);
     await sendUploads(this.workspace, client);
+    return result;
   }
 
   addTask() {

@@ -1,8 +1,10 @@
 // Holds the server's database to what the machines were told, and the machines to the database.
 import { isDeepStrictEqual } from 'node:util';
+import { isOpen } from '@/lib/domain/run-state';
 import { clientOf } from '@/lib/local/sync/refresh';
 import { connect } from '@/lib/server/store/db';
 import { TABLES } from '@/lib/server/store/records/tables';
+import type { Site } from './site';
 import type { Promises } from './team';
 
 /** Left out of the comparison: positions, what only the server knows, and logs, which are not pulled. */
@@ -26,12 +28,14 @@ const KINDS = [
   'comment',
 ] as const;
 
-const comparable = (json: string) =>
-  JSON.parse(json, (key, value) => (OWN_TO_EACH_SIDE.has(key) ? undefined : value));
-
-export async function verify(databaseUrl: string, promises: Promises) {
+export async function verify({ databaseUrl, server }: Site, promises: Promises) {
   const database = connect(databaseUrl);
   const faults = [...promises.unexpected];
+  // An abort from the web comes back from a restore by way of a terminal.
+  const isLeftOut = (key: string) =>
+    OWN_TO_EACH_SIDE.has(key) || (promises.wasRestored && key === 'via');
+  const comparable = (json: string) =>
+    JSON.parse(json, (key, value) => (isLeftOut(key) ? undefined : value));
   try {
     const events = await database.client.event.findMany({ orderBy: { seq: 'asc' } });
     const seqOf = new Map(events.map(({ id, seq }) => [id, Number(seq)]));
@@ -57,8 +61,13 @@ export async function verify(databaseUrl: string, promises: Promises) {
       const seqs = ids.flatMap((id) => seqOf.get(id) ?? []);
       if (seqs.length < ids.length)
         faults.push(`${ids.length - seqs.length} events of ${name} are lost.`);
-      if (seqs.some((seq, index) => seq < (seqs[index - 1] ?? 0)))
-        faults.push(`The events of ${name} are out of order.`);
+      // After a restore, an event may wait for a teammate's while those of other streams go ahead.
+      const latest = new Map<string, number>();
+      const isOutOfOrder = seqs.some((seq) => {
+        const line = promises.wasRestored ? events[seq - 1]?.stream : '';
+        return seq < (latest.get(line) ?? 0) || !latest.set(line, seq);
+      });
+      if (isOutOfOrder) faults.push(`The events of ${name} are out of order.`);
     }
 
     const stored = new Map<string, Map<string, any>>();
@@ -93,13 +102,20 @@ export async function verify(databaseUrl: string, promises: Promises) {
         .filter(({ state }) => state !== 'superseded');
       if (rejected.length > 0)
         faults.push(`${name} has refused events: ${JSON.stringify(rejected[0])}`);
+      // A journal need not have the finished runs of others. One that it has, it has whole.
+      const isDue = ({ stream }: { stream: string }) => {
+        const run = stored.get('run')!.get(stream);
+        if (!run || isOpen(run) || run.owner === workspace.id) return true;
+        return workspace.journal.get('run', stream) !== undefined;
+      };
       for (const [kind, records] of stored) {
+        const due = [...records.values()].filter(isDue).length;
         const own = workspace.journal
           .list(kind as 'run')
+          .filter(({ id }) => records.has(id) || !promises.lostOnWeb.has(id))
           .map((record) => comparable(JSON.stringify(record)));
         const odd = own.find((record) => !isDeepStrictEqual(record, records.get(record.id)));
-        if (own.length !== records.size)
-          faults.push(`${name} has ${own.length} ${kind}s and the server ${records.size}.`);
+        if (own.length !== due) faults.push(`${name} has ${own.length} of ${due} ${kind}s.`);
         else if (odd)
           faults.push(
             `${name} disagrees: ${JSON.stringify(odd)} is not ${JSON.stringify(records.get(odd.id))}`,
@@ -111,6 +127,9 @@ export async function verify(databaseUrl: string, promises: Promises) {
       [...stored.get('artifact')!.values()].map(({ blob }) => blob),
     );
     if (missing.length > 0) faults.push(`The content of ${missing.length} artifacts is lost.`);
+    // It reads every blob, and adds the events up anew.
+    const { problems } = await server.admin('check').catch(({ stdout }) => JSON.parse(stdout));
+    faults.push(...problems.map((problem: object) => JSON.stringify(problem)));
 
     return {
       violations: faults,

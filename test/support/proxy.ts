@@ -15,6 +15,8 @@ export async function startProxy(port: number) {
     url: '',
     /** Called for each request. */
     decide: (_request: IncomingMessage, _body: Buffer): Mischief | Promise<Mischief> => 'pass',
+    /** Called for each request that got so far. `status` is the server's, if it was asked. */
+    onDone: (_mischief: Mischief, _status?: number): void => {},
     stop: () => {
       server.close();
       server.closeAllConnections();
@@ -27,6 +29,7 @@ export async function startProxy(port: number) {
       const body = await buffer(incoming);
       const mischief = await proxy.decide(incoming, body);
       if (mischief === 'hang') return;
+      if (mischief === 'refuse' || typeof mischief === 'number') proxy.onDone(mischief);
       if (mischief === 'refuse') return void outgoing.destroy();
       if (typeof mischief === 'number') {
         return void outgoing
@@ -51,6 +54,7 @@ export async function startProxy(port: number) {
         mischief === 'repeat' ? [forward(), forward()] : [forward()],
       );
       const { reply, content } = answers.at(-1)!;
+      proxy.onDone(mischief, reply.statusCode);
       if (mischief === 'lose-reply') return void outgoing.destroy();
       outgoing.writeHead(reply.statusCode!, reply.headers);
       if (mischief !== 'cut-reply') return void outgoing.end(content);
