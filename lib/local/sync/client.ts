@@ -115,7 +115,7 @@ export class ServerClient {
       throw new ServerError(
         'unauthorized',
         `This machine has no token for ${project} on ${url}.`,
-        `Run: waypost join ${url}/${project}`,
+        `Run: waypost join ${url}/${project} (or, with a token: waypost login ${url})`,
       );
     }
     const { upload, signal, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
