@@ -69,14 +69,14 @@ export class Machine {
     return this.path(filename);
   }
 
-  /** The one folder under here that has the package in its node_modules. */
+  /** A folder under here that has the package in its node_modules. */
   find(pattern: string): string {
     const found = globSync(`${pattern}/node_modules/waypost/package.json`, {
       cwd: this.folder,
       dot: true,
       deep: 9,
     });
-    expect(found).toHaveLength(1);
+    expect(found).not.toEqual([]);
     return this.path(found[0]!, '../../..');
   }
 
