@@ -10,6 +10,12 @@ export interface Missing {
   own: boolean;
 }
 
+export interface Sender {
+  ownsRun: boolean;
+  /** False for a workspace that has only ever read, whose token may not write. */
+  writes: boolean;
+}
+
 export interface ResendPlan {
   /** Others' events that go along, because what follows them would come out wrong without. */
   relay: string[];
@@ -46,8 +52,9 @@ function namedBy(event: WaypostEvent): string[] {
 }
 
 /** Only what any token may write anyway, and nothing that lets work go ahead. */
-function isRelayed(event: WaypostEvent, ownAfter: WaypostEvent[], isOwnRun: boolean): boolean {
-  if (aborts(event)) return isOwnRun;
+function isRelayed(event: WaypostEvent, ownAfter: WaypostEvent[], sender: Sender): boolean {
+  // The owner may never have heard of an abort from the web, which has no other way back.
+  if (aborts(event)) return sender.ownsRun || (sender.writes && isFromWeb(event));
   if (event.type === 'task.created') return isFromWeb(event) && ownAfter.length > 0;
   if (steersTask(event)) return ownAfter.some(steersTask);
   const isNo = event.type === 'approval.decided' && event.data.choice !== 'approve';
@@ -55,7 +62,7 @@ function isRelayed(event: WaypostEvent, ownAfter: WaypostEvent[], isOwnRun: bool
 }
 
 /** `missing` is of one stream, in the order in which the workspace came by it. */
-export function planResend(missing: readonly Missing[], isOwnRun: boolean): ResendPlan {
+export function planResend(missing: readonly Missing[], sender: Sender): ResendPlan {
   const plan: ResendPlan = { relay: [], wait: new Map() };
   /** By id: the teammate's event that it is, or that it waits for. */
   const awaited = new Map<string, WaypostEvent>();
@@ -74,7 +81,7 @@ export function planResend(missing: readonly Missing[], isOwnRun: boolean): Rese
       awaited.set(event.id, obstacle);
       // A late receipt holds nothing else up.
       if (steersRun(event) && event.type !== 'run.heard') beforeAll = obstacle;
-    } else if (!obstacle && isRelayed(event, ownAfter, isOwnRun)) {
+    } else if (!obstacle && isRelayed(event, ownAfter, sender)) {
       plan.relay.push(event.id);
     } else if (beginsStream(event)) {
       beforeAll = event;

@@ -303,6 +303,20 @@ async function* inAnotherOrder(): Story {
   expect(hers).toBe(his);
 }
 
+async function* unheardAbort(): Story {
+  const { ann, bob, onWeb, runOf } = await newTeam();
+  await bob.task();
+  yield;
+
+  const runId = await ann.run();
+  await onWeb({ type: 'run.abort', runId });
+  await bob.sync();
+  yield;
+
+  for (const laptop of [bob, ann, bob]) await laptop.sync();
+  expect((await runOf(runId)).run.status).toBe('aborted');
+}
+
 const stories: Record<string, Story> = {
   'what terminals did comes back when the owner syncs first': terminals(['ann', 'bob']),
   'what terminals did comes back when a teammate syncs first': terminals(['bob', 'ann']),
@@ -314,6 +328,7 @@ const stories: Record<string, Story> = {
   'a machine that holds only part of a long history does the same': longHistory(),
   'a decision comes back although its answer was lost': answerNeverCame(),
   'journals agree on what came back in another order': inAnotherOrder(),
+  'an abort from the web comes back although the owner had not heard of it': unheardAbort(),
 };
 
 describe('after a restore from an older backup', () => {

@@ -8,6 +8,7 @@ import type { RecordStore } from './records';
 import { parseStored, type Tables } from './tables';
 
 const RESENT = `json_set(body, '$.resent', json('true'))`;
+const ABORTS = `instr(body, '"choice":"abort"') OR instr(body, '"type":"run.aborted"')`;
 
 function whyWaiting(awaited: WaypostEvent): string {
   const who = nameOf(creditOf(awaited));
@@ -53,7 +54,9 @@ export class Recovery {
     const unsent = `SELECT stream FROM events WHERE ${inState('pending')}`;
     const streams = new Set([
       ...this.streams(inState('waiting')),
-      ...(isAnyLost ? this.streams(`${inState('lost')} AND +stream IN (${unsent})`) : []),
+      ...(isAnyLost
+        ? this.streams(`${inState('lost')} AND (+stream IN (${unsent}) OR ${ABORTS})`)
+        : []),
     ]);
     for (const stream of streams) this.tables.transaction(() => this.plan(owner, stream));
   }
@@ -69,7 +72,8 @@ export class Recovery {
 
   private plan(owner: string, stream: string): void {
     const missing = this.missing(stream);
-    const { relay, wait } = planResend(missing, this.owns(owner, stream));
+    const writes = this.tables.one('SELECT 1 FROM events WHERE own LIMIT 1') !== undefined;
+    const { relay, wait } = planResend(missing, { ownsRun: this.owns(owner, stream), writes });
     for (const id of relay)
       this.tables.run(`UPDATE events SET state = 'pending', body = ${RESENT} WHERE id = ?`, id);
     for (const { event, own, state } of missing) {
