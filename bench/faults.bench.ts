@@ -9,11 +9,11 @@ import { QUICK, type Row } from './support/measure';
 const SEED = Number(process.env.WAYPOST_TEST_SEED ?? 2026);
 const FAULTS = 10_000;
 /** For each database. Each has a server of its own, and one restore. */
-const SEASONS = QUICK ? 1 : 4;
+const SEASONS = QUICK ? 1 : 2;
 const SEASON = QUICK
-  ? { machines: 16, onWire: 300, rounds: 1 }
+  ? { machines: 8, onWire: 200, rounds: 1 }
   : { machines: 16, onWire: FAULTS / (2 * SEASONS), rounds: 4 };
-const STORY_SIZE = QUICK ? 3 : 30;
+const STORY_SIZE = QUICK ? 2 : 30;
 
 function rowOf(work: string, tally: Tally, measured: string): Row {
   for (const violation of tally.violations.slice(0, 20)) console.error(violation);
@@ -69,16 +69,16 @@ async function sabotaged(sabotage: SuiteOptions['sabotage']): Promise<Row> {
 export default async function faults(): Promise<Row[]> {
   const [sqlite, postgres, cli] = [new Tally(), new Tally(), new Tally()];
   const s3 = await startS3();
-  const onBoth = async () => [
-    await seasons({ database: 'SQLite' }, sqlite),
-    await seasons({ database: 'PostgreSQL', storageUrl: s3.url }, postgres),
+  // Side by side, since each part spends much of its time waiting for a process to start.
+  const parts = [
+    seasons({ database: 'SQLite' }, sqlite),
+    seasons({ database: 'PostgreSQL', storageUrl: s3.url }, postgres),
+    stories(cli),
   ];
-  // A story is one process at a time, so it goes on beside the team.
-  const parts = [onBoth(), stories(cli)] as const;
   await Promise.allSettled(parts).then(s3.stop);
   const total = sqlite.faults + postgres.faults + cli.faults;
   return [
-    ...(await Promise.all(parts)).flat(),
+    ...(await Promise.all(parts)),
     {
       work: 'All faults',
       measured: String(total),

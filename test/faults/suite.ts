@@ -36,6 +36,7 @@ const ON_WIRE = new Map<Mischief, string>([
 /** Mostly those after which the server has done what the sender cannot know of. */
 const MIX: Mischief[] = [...ON_WIRE.keys(), 'lose-reply', 'lose-reply', 'repeat', 'repeat'];
 const AT_STORE: Mischief[] = [503, 'refuse', 'lose-reply'];
+const STORE_FAILED = 'object store failed';
 
 class Season {
   readonly tally = new Tally();
@@ -77,9 +78,11 @@ class Season {
     const { storeProxy } = site;
     if (!storeProxy) return;
     storeProxy.decide = ({ method }) =>
-      this.isWireFaulty && method === 'PUT' && wire.oneIn(3) ? wire.pick(AT_STORE) : 'pass';
+      this.isWireFaulty && method === 'PUT' && (!this.tally.struck[STORE_FAILED] || wire.oneIn(3))
+        ? wire.pick(AT_STORE)
+        : 'pass';
     storeProxy.onDone = (mischief) => {
-      if (mischief !== 'pass') this.tally.count('object store failed');
+      if (mischief !== 'pass') this.tally.count(STORE_FAILED);
     };
   }
 
@@ -102,6 +105,8 @@ class Season {
         if (backedUp !== undefined) await this.restore(backedUp);
       }
       await this.untilOnWire(onWire);
+      if (this.site.storeProxy && !this.tally.struck[STORE_FAILED])
+        await this.grows(() => this.tally.struck[STORE_FAILED] ?? 0);
     } finally {
       this.state = 'over';
       await Promise.all(loops);

@@ -22,7 +22,8 @@ export async function tellStory(
   name: StoryName,
   { server, tally, seed, size }: { server: TestServer; tally: Tally; seed: number; size: number },
 ) {
-  await STORIES[name](await setScene(server, tally, seed), size).catch((error: Error) =>
+  const scene = await setScene(server, tally, seed, size === 1 ? 1 : Infinity);
+  await STORIES[name](scene, size).catch((error: Error) =>
     tally.violations.push(`${name}, with seed ${seed}: ${error.stack}`),
   );
 }

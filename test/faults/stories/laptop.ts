@@ -13,12 +13,12 @@ import { addProject, signIn } from '../../support/team-server';
 import type { Tally } from '../tally';
 
 export type Scene = Awaited<ReturnType<typeof setScene>>;
-/** `size` is about how many faults it makes. It throws at the first broken promise. */
+/** `size` is about how many faults it makes, and 1 is one of each kind. It throws at the first broken promise. */
 export type Story = (scene: Scene, size: number) => Promise<void>;
 
-export async function setScene(server: TestServer, tally: Tally, seed: number) {
+export async function setScene(server: TestServer, tally: Tally, seed: number, mostKills: number) {
   const remote = await addProject(server);
-  const reviewer = await signIn(server, remote.project);
+  let reviewer: Awaited<ReturnType<typeof signIn>> | undefined;
   async function events() {
     const all: any[] = [];
     for (let page = { cursor: 0, more: true } as any; page.more; all.push(...page.events))
@@ -26,6 +26,7 @@ export async function setScene(server: TestServer, tally: Tally, seed: number) {
     return all;
   }
   async function approve(approvalId: string) {
+    reviewer ??= await signIn(server, remote.project);
     const verdict = await reviewer.decide({
       type: 'approval.decide',
       approvalId,
@@ -33,7 +34,7 @@ export async function setScene(server: TestServer, tally: Tally, seed: number) {
     });
     assert(verdict.ok, verdict.message);
   }
-  return { server, remote, tally, random: seeded(seed), events, approve };
+  return { server, remote, tally, random: seeded(seed), mostKills, events, approve };
 }
 
 /** A profile `p`, whose stages note each try outside the workspace and leave a file inside it. */
@@ -48,10 +49,14 @@ export function profileOf(names: string[], asks: (name: string) => boolean = () 
 }
 
 /** The environment in which a process dies at one of its first steps. The first of a kind surely does. */
-export const doomed = ({ random, tally }: Scene, kind: string, steps: number) => ({
-  NODE_OPTIONS: `--require ${JSON.stringify(resolve('test/faults/kill-at.cjs'))}`,
-  KILL_AT_STEP: String(1 + random.below(tally.struck[kind] ? steps : steps / 4)),
-});
+export function doomed({ random, tally, mostKills }: Scene, kind: string, steps: number) {
+  const kills = tally.struck[kind] ?? 0;
+  if (kills >= mostKills) return {};
+  return {
+    NODE_OPTIONS: `--require ${JSON.stringify(resolve('test/faults/kill-at.cjs'))}`,
+    KILL_AT_STEP: String(1 + random.below(kills > 0 ? steps : steps / 4)),
+  };
+}
 
 export class Laptop extends Sandbox {
   constructor(
