@@ -69,6 +69,18 @@ const summaries = async (id: string) =>
 const record = async (table: 'task' | 'approval', id: string) =>
   JSON.parse((await (db()[table] as any).findFirstOrThrow({ where: { id } })).data);
 
+// The purge finds a project's rows by that column, so a table without one needs a thought.
+test("every table is purged by its projectId, or is known to hold nothing of a project's", () => {
+  const hasNoProject = TABLES.filter(({ columns }) => !columns.some((c) => c.name === 'projectId'));
+  const ofAccounts = ['User', 'BrowserSession', 'Identity', 'OneTimeLink'];
+  const ofTheServer = ['KeyPair', 'JobTurn', 'Deletion', 'EndedCredential'];
+  const expiring = ['SignInThrottle', 'RateWindow', 'Receipt'];
+  const deletedAtOnce = ['Project', 'DeviceCode'];
+  expect(hasNoProject.map(({ name }) => name).sort()).toEqual(
+    [...ofAccounts, ...ofTheServer, ...expiring, ...deletedAtOnce].sort(),
+  );
+});
+
 onEachSetUp(() => {
   test('a project goes whole, though writers race it and the purge is killed, and its neighbour stays', async () => {
     const [team, neighbour] = [await newTeam(), await newTeam()];
@@ -219,6 +231,20 @@ onEachSetUp(() => {
     expect(await record('approval', open.approvalId)).toMatchObject({ status: 'open' });
     await sweep(ada.id);
     expect(await summaries(team.id)).toContain(`Server operator: Added ${email} as admin`);
+  });
+
+  test("a name that others' agents go by is not the leaver's to take along", async () => {
+    const team = await newTeam();
+    const leaver = await ensureUser(newEmail(), { name: 'Claude Monet', project: team.slug });
+    await createToken(team.id, { name: 'claude', user: leaver }, OPERATOR);
+    const created = taskCreated();
+    const taskId = created.stream;
+    await team.push(created);
+    await runDecision(team.agent, { type: 'task.claim', taskId, holder: 'claude' });
+
+    await deleteAccount(leaver.id, OPERATOR);
+    await sweep(leaver.id);
+    expect(await record('task', taskId)).toMatchObject({ claim: { holder: 'claude' } });
   });
 
   test('the last admin and the last owner stay, also when two try at once', async () => {

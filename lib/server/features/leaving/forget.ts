@@ -27,24 +27,28 @@ export interface Traces {
 
 const STREAM_MS = 10 * 60_000;
 
-/** Their names in one project, and the streams that may hold one. */
+/** Their names in one project, the streams that may hold one, and what others claim tasks as. */
 async function survey(
   projectId: string,
   userId: string,
-): Promise<{ names: Set<string>; streams: Set<string> }> {
+): Promise<Record<'names' | 'streams' | 'claimants', Set<string>>> {
   const [names, streams, imported] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const claimants = new Set<string>();
   for await (const { stream, data } of eventRows({ projectId })) {
     if (/"holder":|"resent":/.test(data)) streams.add(stream);
-    if (!data.includes(userId)) continue;
+    if (!data.includes(userId) && !/"holder":|"source":/.test(data)) continue;
     const event = JSON.parse(data) as Envelope;
-    if (event.origin?.userId !== userId) continue;
-    streams.add(stream);
-    // An import brings other people's names.
     if (event.data.source) imported.add(stream);
-    const isOthers = imported.has(stream) && event.origin.via === 'token';
-    for (const name of ownNames(isOthers ? { ...event, resent: true } : event)) names.add(name);
+    // An import brings other people's names, and so may what is sent again after a restore.
+    const isRelayed = event.resent || (imported.has(stream) && event.origin?.via === 'token');
+    if (event.origin?.userId === userId) {
+      streams.add(stream);
+      for (const name of ownNames(event, isRelayed)) names.add(name);
+    } else if (event.type === 'task.claimed' && !event.data.reassigned && !isRelayed) {
+      claimants.add(String(event.data.holder));
+    }
   }
-  return { names, streams };
+  return { names, streams, claimants };
 }
 
 async function renameInNotices(
@@ -147,7 +151,10 @@ export async function sweepAccount(
     // Before any event changes: after a kill, the events could no longer tell.
     await keep({ ...traces, names: [...names] });
     const members = await listMembers(projectId);
-    const taken = new Set(members.flatMap(({ name, email }) => [name, email]));
+    const taken = new Set([
+      ...found.claimants,
+      ...members.flatMap(({ name, email }) => [name, email]),
+    ]);
     const distinct = new Set([...names].filter((name) => !taken.has(name)));
     const renaming = { userId, alias, names, distinct };
     // Of a deleted project, only the audit log is left.

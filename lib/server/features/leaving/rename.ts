@@ -6,7 +6,7 @@ export interface Renaming {
   alias: string;
   /** All that they have gone by: their names here and in git, and their email. */
   names: ReadonlySet<string>;
-  /** Those of them that no other member has, which mean this person whoever uses them. */
+  /** Those of them that no other member or agent has, which mean this person whoever uses them. */
   distinct: ReadonlySet<string>;
 }
 
@@ -14,11 +14,10 @@ const MACHINE = 'unknown';
 const NAMES_PERSON = ['run.started', 'run.taken_over'];
 const NAMES_HOLDER = ['task.claimed', 'task.released'];
 
-/** What the sender of an event calls themselves in it. */
-export function ownNames({ type, actor, origin, data, resent }: Envelope): string[] {
+/** What the sender of an event calls themselves in it. One that they only relay may be anybody's. */
+export function ownNames({ type, actor, origin, data }: Envelope, isRelayed: boolean): string[] {
   const given = [actor.kind === 'person' && actor.name, NAMES_PERSON.includes(type) && data.person];
-  // An event that is sent again after a restore may be anybody's.
-  return [origin?.name, ...(resent ? [] : given)].filter((name) => typeof name === 'string');
+  return [origin?.name, ...(isRelayed ? [] : given)].filter((name) => typeof name === 'string');
 }
 
 export function renameInEvent(event: Envelope, renaming: Renaming): Envelope {
