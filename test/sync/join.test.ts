@@ -129,17 +129,33 @@ test('with no terminal and no yes, a typed address is joined and no offer is tak
   expect(box.git('status', '--porcelain')).toBe('');
 });
 
+test('an Enter pressed while the code waits does not agree to share files', async () => {
+  const box = clone(offering(server.url));
+  addScript(box.bin, 'claude', 'exit 1');
+  const terminal = box.inTerminal('join --no-browser');
+  await terminal.on('[y/N]', 'y\n');
+  await terminal.on('to invite you.\r\n', '\n');
+  await terminal.on('\r\n');
+  await confirmDeviceCode(CODE.exec(terminal.screen())![0], project.slug, admin());
+  await terminal.on('see diffs? [Y/n]', 'n\n');
+  await terminal.on('become runs? [Y/n]', 'n\n');
+  expect((await terminal.done).code).toBe(0);
+  expect(await box.json(['status'])).toMatchObject({ linked: true, shareFiles: false });
+});
+
 test('a denied code, an older server and a wrong address each say what to do, and link nothing', async () => {
   const box = clone(offering(server.url));
   mischief = () => 404;
   const denied = box.start(['join', '-y']);
-  const [older, misspelt, overruled] = await Promise.all([
+  const [older, proxied, misspelt, overruled] = await Promise.all([
     box.run(['join', proxy.url]),
+    box.run(['join', server.url], { env: { HTTP_PROXY: proxy.url } }),
     box.run(['join', `${server.url}/My Shop`]),
     box.run(['join', '-y'], { env: { WAYPOST_URL: proxy.url } }),
     denied.waitForOutput(CODE).then(([code]) => denyDeviceCode(code, admin())),
   ]);
-  expect(older).toMatchObject({ code: 1, stderr: expect.stringMatching(/older.*waypost login/s) });
+  for (const each of [older, proxied])
+    expect(each).toMatchObject({ code: 1, stderr: expect.stringMatching(/older.*waypost login/s) });
   expect(misspelt).toMatchObject({ code: 2, stderr: expect.stringContaining('"My Shop" is not') });
   expect(overruled).toMatchObject({
     code: 1,

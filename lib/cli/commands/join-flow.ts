@@ -47,6 +47,12 @@ async function offer(
   return answer === undefined ? undefined : /^(y(es)?)?$/i.test(answer.trim());
 }
 
+/** An Enter pressed during a wait, as `gh auth login` asks for, would be a yes to the next offer. */
+function ignoringKeys<T>({ canPrompt }: Context, { yes }: Options, wait: Promise<T>): Promise<T> {
+  const keys = canPrompt && !yes ? process.stdin.resume() : undefined;
+  return wait.finally(() => keys?.pause());
+}
+
 async function logInByCode(
   context: Context,
   to: Destination,
@@ -62,7 +68,7 @@ async function logInByCode(
     dim(`Waiting for up to ${minutes}. With no account yet, ask an admin to invite you.`),
   );
   if (options.browser && context.canPrompt) void openInBrowser(code.pageUrl);
-  return collectLogin(workspace.home, to, code);
+  return ignoringKeys(context, options, collectLogin(workspace.home, to, code));
 }
 
 async function link(context: Context, found: FoundProject, options: Options): Promise<void> {
@@ -80,7 +86,8 @@ async function link(context: Context, found: FoundProject, options: Options): Pr
   done(context, `Linked to ${addressOf(found.login)}`);
   if (found.info.sharing.files && !shareFiles)
     context.info('  Reviewers see no diffs. To change that: waypost join --share-files');
-  await syncNow(workspace, { afterPull: applyAcceptedLessons }).catch((error: unknown) =>
+  const sent = syncNow(workspace, { afterPull: applyAcceptedLessons });
+  await ignoringKeys(context, options, sent).catch((error: unknown) =>
     context.warn(messageWithHint(error)),
   );
 }

@@ -199,6 +199,8 @@ export class ServerClient {
       /\.$/,
       '',
     );
+    // Waypost explains these refusals. An older server has a bare 404 for the routes that give a token.
+    const isExplained = status === 401 || status === 403 || (status === 404 && this.link.token);
     let error: ServerError;
     if (status < 400) {
       const target = oneLine(response.headers.location ?? 'another address', 200);
@@ -207,8 +209,8 @@ export class ServerClient {
         `${url} redirects to ${target}.`,
         'Use the final address.',
       );
-    } else if (this.proxy && !body?.error && [401, 403, 404].includes(status)) {
-      // Waypost explains its refusals, so this one is the proxy's, and says nothing of the token.
+    } else if (this.proxy && !body?.error && isExplained) {
+      // So this one is the proxy's, and says nothing of the token.
       error = this.unreachable(`the proxy answered ${status}`);
     } else if (status >= 500) {
       error = this.unreachable(said);

@@ -93,6 +93,8 @@ export async function collectLogin(
         token = collection.token;
       }
       const { project } = await logIn(home, to.url, token);
+      // The slug is printed, and goes into the settings.
+      if (!SLUG.test(project)) throw cannotJoin(to);
       if (project === (to.project ?? project)) return await findProject(home, project, to.url);
       throw new WaypostError('conflict', `${to.url} gave a token for another project.`);
     } catch (error) {
