@@ -139,6 +139,8 @@ test.each([
 );
 
 test.each([
+  'waypost join -y',
+  'waypost admin project delete shop --yes',
   ...['approve last', 'answer last yes', 'unlink', 'logout', 'disconnect claude', 'link other'].map(
     (rest) => `waypost --json ${rest}`,
   ),

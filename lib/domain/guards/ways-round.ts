@@ -5,7 +5,7 @@ import type { Invocation, Reading } from './shell';
 
 export const WAYS_ROUND = { name: 'waypost' };
 
-const VERBS = /^(approve|answer|join|link|unlink|login|logout|disconnect)$/;
+const VERBS = /^(admin|approve|answer|join|link|unlink|login|logout|disconnect)$/;
 
 /** Where Waypost's own data is by default. A line's `$WAYPOST_HOME` is taken to lead there. */
 export const USUAL_HOME = '~/.local/share/waypost';
