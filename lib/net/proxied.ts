@@ -128,6 +128,9 @@ export function proxiedRequest(url: URL, proxy: Proxy, given: Options): http.Cli
     agent: !isAlone && agentFor(proxy.name, () => new (clientFor(proxy.origin).Agent)(KEPT_ALIVE)),
   });
   return request.on('response', (response) => {
-    if (response.statusCode === 407) request.emit('error', refusal(response));
+    if (response.statusCode !== 407) return;
+    request.emit('error', refusal(response));
+    // Nobody reads it now, and its connection would keep the process alive.
+    response.destroy();
   });
 }
