@@ -14,7 +14,6 @@ const PROGRAMS = {
   openssl: 'openssl',
   ps: 'procps',
   script: 'bsdutils',
-  prlimit: 'util-linux',
   'firefox-esr': 'firefox-esr',
   tinyproxy: 'tinyproxy-bin',
 };
