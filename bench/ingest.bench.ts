@@ -134,14 +134,15 @@ async function measure(engine: Engine, batchEvents: number, count: number): Prom
     const bare = await eventsPerSecond(statements, (batch) => driver.write(batch));
     await driver.close();
 
+    const target = engine.name === 'PostgreSQL' && batchEvents === 100 ? 0.5 : 0.33;
     const rate = (value: number) => `${Math.round(value).toLocaleString('en-US')} events/s`;
     return {
       work: `Ingest on ${engine.name}, ${CLIENTS} clients, batches of ${batchEvents}`,
       measured: rate(ours),
       beside: `bare driver: ${rate(bare)}`,
       result: `${(ours / bare).toFixed(2)}×`,
-      target: 'at least 0.33×',
-      met: ours / bare >= 1 / 3,
+      target: `at least ${target}×`,
+      met: ours / bare >= target,
     };
   } finally {
     await Promise.all([served.remove(), empty.remove()]);

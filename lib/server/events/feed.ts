@@ -4,6 +4,7 @@ import { LIMITS } from '@/lib/domain/model/limits';
 import type { ChangesResponse } from '@/lib/protocol/sync';
 import { database, inProject } from '../store/db';
 import { storedEvent, type EventRow } from '../store/records/tables';
+import { pagesTurn } from './turnstile';
 import { changesBetween, nextChange, positionsOf } from './watch';
 import type { Change, Position, WaitOptions } from './watch';
 
@@ -108,12 +109,12 @@ export async function waitForChanges(
   options: WaitOptions,
 ): Promise<ChangeSummary> {
   const before = await feedPosition(projectId);
-  let head = before;
-  if (head.cursor === after) {
-    const { changed } = await nextChange(projectId, head, () => true, options);
-    if (!changed) return { ...head, changed: [], more: false };
-    head = await feedPosition(projectId);
+  if (before.cursor === after) {
+    const { changed } = await nextChange(projectId, before, () => true, options);
+    if (!changed) return { ...before, changed: [], more: false };
   }
+  await pagesTurn(options);
+  const head = await feedPosition(projectId);
   const continues = head.generation === before.generation && head.cursor >= after;
   const changes = continues ? await changesBetween(projectId, after, head.cursor) : undefined;
   const changed = (changes ?? [])

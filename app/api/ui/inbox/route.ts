@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { pagesTurn } from '@/lib/server/events/turnstile';
 import { projectsOf } from '@/lib/server/features/accounts/projects';
 import { waitForAnyProject } from '@/lib/server/features/queries/positions';
 import { userRoute } from '@/lib/server/http/auth/route';
@@ -11,6 +12,8 @@ const schema = z.object({
 /** The long poll of pages that span a person's projects. */
 export const GET = userRoute({ schema }, async ({ user, input, waitFor }) => {
   const ids = (await projectsOf(user.id)).map(({ id }) => id);
-  const cursor = await waitForAnyProject(ids, input.after, waitFor(input.wait));
+  const options = waitFor(input.wait);
+  const cursor = await waitForAnyProject(ids, input.after, options);
+  if (cursor !== input.after) await pagesTurn(options);
   return { cursor, changed: [], more: cursor !== input.after };
 });
