@@ -169,7 +169,6 @@ test('from an empty server to a teammate’s first run, by what the screens and 
     await press(page, 'Hide the checklist');
     await expect(checklist(page)).toBeHidden();
     expect([mine.hookFaults(), theirs.hookFaults(), model.strays]).toEqual([[], [], []]);
-    if (process.env.SCREENSHOTS) console.log(screen, second.screen());
   } finally {
     await Promise.all([mine.remove(), theirs.remove(), host.remove(), model.close()]);
   }

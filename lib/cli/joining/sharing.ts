@@ -11,9 +11,9 @@ export function describeSharing({ sharing }: ProjectInfo, files: boolean | undef
   };
   const words = describeChoice({ words: sharing.prompts, commands: sharing.commands ?? false });
   const rows = [
-    ['  Runs', 'past and future, with their logs, artifacts, notes and handoffs'],
-    ['  Conversations', words],
-    ['  Files', ofFiles()],
+    ['Runs', 'past and future, with their logs, artifacts, notes and handoffs'],
+    ['Conversations', words],
+    ['Files', ofFiles()],
   ];
-  return `What leaves this machine, with secrets masked:\n${table(rows)}`;
+  return `What leaves this machine, with secrets masked:\n${table(rows).replace(/^/gm, '  ')}`;
 }
