@@ -9,6 +9,7 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 60_000, interval: 50 } },
-    maxWorkers: 2,
+    // Tests wait on processes and disks for a third of their time, so three keep two cores busy.
+    maxWorkers: 3,
   },
 });
