@@ -317,6 +317,20 @@ async function* unheardAbort(): Story {
   expect((await runOf(runId)).run.status).toBe('aborted');
 }
 
+async function* abortedByTeammate(): Story {
+  const { ann, bob } = await newTeam();
+  yield;
+
+  const runId = await ann.run();
+  await bob.sync();
+  await bob.decide({ type: 'run.abort', runId });
+  await ann.sync();
+  yield;
+
+  await ann.sync();
+  expect(ann.journal.get('run', runId)?.status).toBe('aborted');
+}
+
 const stories: Record<string, Story> = {
   'what terminals did comes back when the owner syncs first': terminals(['ann', 'bob']),
   'what terminals did comes back when a teammate syncs first': terminals(['bob', 'ann']),
@@ -329,6 +343,7 @@ const stories: Record<string, Story> = {
   'a decision comes back although its answer was lost': answerNeverCame(),
   'journals agree on what came back in another order': inAnotherOrder(),
   'an abort from the web comes back although the owner had not heard of it': unheardAbort(),
+  "a teammate's abort holds for the owner of a run that was lost whole": abortedByTeammate(),
 };
 
 describe('after a restore from an older backup', () => {

@@ -170,7 +170,7 @@ function takeStock(workspace: Workspace, client: ServerClient, generation: strin
     if (!restored || position.generation !== generation) return;
     writePosition(workspace, position);
     // What teammates have sent again may stand in another order now.
-    journal.outbox.replayPulled();
+    journal.outbox.replayReturned();
     const reason = 'It was answered before the server was restored from a backup.';
     workspace.record(
       journal.recovery.takeStock(workspace.id, isDecision).map(({ id: approvalId, stream }) => ({

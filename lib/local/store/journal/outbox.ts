@@ -209,6 +209,7 @@ export class Outbox {
         this.mark(id, state, seq, reason);
       });
       this.replay(reordered);
+      this.replayReturned(new Set(events.flatMap(({ resent, stream }) => (resent ? stream : []))));
     });
   }
 
@@ -231,7 +232,7 @@ export class Outbox {
             reordered.add(stream);
           if (
             known.state === 'pending' &&
-            (superseded || this.wasRejected(id) || this.holdsLater(stream, id, seq))
+            (superseded || event.resent || this.wasRejected(id) || this.holdsLater(stream, id, seq))
           )
             reordered.add(stream);
           // A decision whose answer was lost is recorded twice under one id. The server's is the real one.
@@ -270,8 +271,18 @@ export class Outbox {
 
   /** Adds up anew the streams that others wrote to. */
   replayPulled(): void {
+    this.replay(new Set(this.pulledStreams()));
+  }
+
+  /** After a restore, for those to which this workspace has nothing more to give back. */
+  replayReturned(streams: Iterable<string> = this.pulledStreams()): void {
+    const sql = `SELECT 1 FROM events WHERE stream = ? AND seq IS NULL AND state = 'pending' AND instr(body, '"resent":true') LIMIT 1`;
+    this.replay(new Set([...streams].filter((stream) => !this.tables.one(sql, stream))));
+  }
+
+  private pulledStreams(): string[] {
     const sql = 'SELECT DISTINCT stream FROM events WHERE own = 0';
-    this.replay(new Set(this.tables.all<{ stream: string }>(sql).map(({ stream }) => stream)));
+    return this.tables.all<{ stream: string }>(sql).map(({ stream }) => stream);
   }
 
   queueUpload({ kind, record }: Upload): void {
