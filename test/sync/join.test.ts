@@ -106,6 +106,9 @@ test('it outlasts a lost reply, and a second join or clone needs no code until t
   const second = clone({ [SETTINGS]: box.read(SETTINGS) });
   second.env.WAYPOST_HOME = box.home;
   expect(await box.json(['join'])).toMatchObject({ shareFiles: true, written: [] });
+  const env = { WAYPOST_SHARE_FILES: '1' };
+  const overruled = await second.run(['join', '-y', '--no-share-files'], { env });
+  expect([overruled.code, overruled.stderr]).toEqual([2, expect.stringContaining('Unset it')]);
   expect(await second.json(['join', '-y', '--no-share-files'])).toMatchObject({
     shareFiles: false,
   });

@@ -1,6 +1,6 @@
 // What `waypost join` does. It loads schemas, which the help must not.
 import { CLIENTS, type ClientName } from '@/lib/domain/clients';
-import { isWaypostError, messageWithHint } from '@/lib/domain/errors';
+import { isWaypostError, messageWithHint, WaypostError } from '@/lib/domain/errors';
 import { listed, oneLine, plural } from '@/lib/domain/text';
 import {
   applyChanges,
@@ -13,7 +13,7 @@ import { diagnose } from '@/lib/local/agents/doctor';
 import { installedClients } from '@/lib/local/agents/doctor/wiring';
 import { SETTINGS_FILE } from '@/lib/local/store/settings';
 import { addressOf, offeredServer, type Destination } from '@/lib/local/store/settings/server';
-import { isLoopback, readStoredLink } from '@/lib/local/store/workspace/link';
+import { isLoopback, readStoredLink, sharingByEnvironment } from '@/lib/local/store/workspace/link';
 import { askForCode, collectLogin, knownProject } from '@/lib/local/sync/join';
 import { linkWorkspace, type FoundProject } from '@/lib/local/sync/login';
 import { reportAgents } from '@/lib/local/sync/report-agents';
@@ -74,8 +74,13 @@ async function logInByCode(
 async function link(context: Context, found: FoundProject, options: Options): Promise<void> {
   const { workspace } = context;
   const stored = readStoredLink(workspace.homeDataDir);
+  const forced = sharingByEnvironment(workspace.env);
+  if (forced && options.shareFiles === false) {
+    const message = 'WAYPOST_SHARE_FILES is set, and would share file contents all the same.';
+    throw new WaypostError('usage', message, 'Unset it, and join again.');
+  }
   const chosen =
-    options.shareFiles ?? (isSame(stored, found.login) ? stored?.shareFiles : undefined);
+    forced ?? options.shareFiles ?? (isSame(stored, found.login) ? stored?.shareFiles : undefined);
   const isAsked = chosen === undefined && found.info.sharing.files;
   const question = 'Share file contents, so that reviewers see diffs?';
   const withoutAsking = options.yes || !context.canPrompt ? (options.yes ?? false) : undefined;

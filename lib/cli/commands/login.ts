@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { messageOf, WaypostError } from '@/lib/domain/errors';
 import { oneLine, plural } from '@/lib/domain/text';
 import { choiceOf, describeChoice } from '@/lib/domain/word-choice';
-import { pageUrl, serverUrl } from '@/lib/local/store/workspace/link';
+import { pageUrl, serverUrl, sharingByEnvironment } from '@/lib/local/store/workspace/link';
 import { waypostHome } from '@/lib/local/store/workspace/locate';
 import { findProject, linkWorkspace, logIn, logOut, unlinkWorkspace } from '@/lib/local/sync/login';
 import { syncNow } from '@/lib/local/sync/sync';
@@ -58,7 +58,7 @@ const link = action(
     const synced = await syncNow(workspace, { afterPull: applyAcceptedLessons }).catch(
       (error: unknown) => context.warn(messageOf(error)),
     );
-    const shareFiles = wanted && allowed;
+    const shareFiles = (sharingByEnvironment(workspace.env) ?? wanted) && allowed;
     const { prompts: sharePrompts, commands: shareCommands = false } = found.info.sharing;
     const sharing = { shareFiles, sharePrompts, shareCommands };
     context.result({ url: found.login.url, project, ...sharing }, () =>

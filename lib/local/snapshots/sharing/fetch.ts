@@ -40,7 +40,7 @@ export function notSharedError(person: string, orElse = ''): WaypostError {
   return new WaypostError(
     'not_found',
     `The server has only the names of these files: the project, or ${person}'s workspace, shares no file contents.`,
-    `Ask ${person} to push the work, and get it through git. Or, where the project allows it, to run \`waypost link --share-files\` and save again. ${orElse}`.trim(),
+    `Ask ${person} to push the work, and get it through git. Or, where the project allows it, to run \`waypost join --share-files\` and save again. ${orElse}`.trim(),
   );
 }
 

@@ -105,9 +105,7 @@ export function resolveLink(home: string, dataDir: string, env: Env): Link | und
         sharingFile(dataDir),
         'Delete it.',
       );
-  const wish = env.WAYPOST_SHARE_FILES
-    ? /^(1|true|yes)$/i.test(env.WAYPOST_SHARE_FILES)
-    : same?.shareFiles;
+  const wish = sharingByEnvironment(env) ?? same?.shareFiles;
   const login = (): Login | undefined =>
     readLogins(home).find((each) => each.url === url && each.project === project);
   return {
@@ -125,4 +123,9 @@ export function resolveLink(home: string, dataDir: string, env: Env): Link | und
 /** The address of a page of the linked project, such as `runs/4bf7d4e0`. */
 export function pageUrl(link: Pick<Link, 'url' | 'project'>, path = ''): string {
   return `${link.url}/${link.project}${path && `/${path}`}`;
+}
+
+/** Whether contents are shared whatever was stored, if the environment says. */
+export function sharingByEnvironment({ WAYPOST_SHARE_FILES: wish }: Env): boolean | undefined {
+  return wish ? /^(1|true|yes)$/i.test(wish) : undefined;
 }
