@@ -8,7 +8,7 @@ import { firstUnfinished } from './next-action';
 import { hasPauses, pausesBefore, placeAt } from './pauses';
 import { shortId } from './references';
 import { isDone } from './run-state';
-import { whyNotTeller } from './telling';
+import { whyNotOwnRun, whyNotTeller } from './telling';
 import { isConversation, isTurn } from './turns';
 
 export type Condition<E> = (ledger: LedgerReader, event: E, run: Run) => string | undefined;
@@ -87,9 +87,14 @@ export const mayRewind: Condition<EventOf<'run.rewound'>> = (ledger, event, run)
 export const mayUpdateRun: Condition<EventOf<'run.updated'>> = (_ledger, { data }, run) =>
   data.source && !run.source ? 'A run is marked as imported only when it starts.' : undefined;
 
-/** A person's message is a decision, which the server weighs. This is for one that a token sends. */
-export const mayTell: Condition<EventOf<'run.told'>> = (_ledger, { origin, resent }, run) =>
-  resent || run.source ? undefined : whyNotTeller({ driver: driverOf(origin) }, run, () => []);
+/**
+ * A person's message is a decision, which the server weighs. This is for one that a token sends.
+ * History may come when its run has ended, but any sender can call an event history.
+ */
+export const mayTell: Condition<EventOf<'run.told'>> = (_ledger, { origin, resent }, run) => {
+  const driver = driverOf(origin);
+  return resent || run.source ? whyNotOwnRun(driver, run) : whyNotTeller({ driver }, run, () => []);
+};
 
 /** A pause ends with an answer or with its run, and never because its runner says so. */
 export const mayWithdraw: Condition<EventOf<'approval.withdrawn'>> = (ledger, { data }) => {

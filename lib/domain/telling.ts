@@ -10,16 +10,18 @@ export type TellersOf = (userId: string) => readonly string[];
 /** A token has no role: `driver` is whom it stands for, and is absent at a workspace's own journal. */
 export type Teller = { userId: string; role: Role } | { driver?: string };
 
+export function whyNotOwnRun(driver: string | undefined, run: Run): string | undefined {
+  return driver === undefined || driver === presentDriver(run)
+    ? undefined
+    : `A token reaches only its own person's runs, and this one is ${personOf(run)}'s.`;
+}
+
 /** Why this sender may not, or nothing if they may. Pages show it in place of the form. */
 export function whyNotTeller(teller: Teller, run: Run, tellersOf: TellersOf): string | undefined {
   if (run.source && !run.takenUp) return 'This run was imported, so no agent is at work on it.';
   if (!isOpen(run)) return 'This run has ended, so no agent would read it.';
+  if (!('role' in teller)) return whyNotOwnRun(teller.driver, run);
   const person = presentDriver(run);
-  if (!('role' in teller)) {
-    return teller.driver === undefined || teller.driver === person
-      ? undefined
-      : `A token reaches only its own person's runs, and this one is ${personOf(run)}'s.`;
-  }
   if (!hasRole(teller.role, 'member')) return 'Viewers cannot send an agent a message.';
   const isAllowed =
     hasRole(teller.role, 'admin') ||
