@@ -30,7 +30,7 @@ function writerOf(event: WaypostEvent): Writer | undefined {
 
 export const beginsStream = (event: WaypostEvent): boolean => writerOf(event) === 'founder';
 
-const isFromWeb = ({ origin }: WaypostEvent): boolean => origin?.via !== 'token';
+export const isFromWeb = ({ origin }: WaypostEvent): boolean => origin?.via !== 'token';
 
 /** Events whose order decides what a run comes to. */
 const steersRun = (event: WaypostEvent): boolean =>
@@ -95,12 +95,12 @@ export function planResend(missing: readonly Missing[], sender: Sender): ResendP
 }
 
 /**
- * Whether a workspace must give up an answer that the server lost, and wait for a new one. A run
+ * Whether a workspace must give up an answer that cannot come back, and wait for a new one. A run
  * that came to its end keeps its past, and an agent has long had the answer to an ask.
  */
 export function isAskedAgain(ledger: LedgerReader, event: WaypostEvent): boolean {
   const run = ledger.get('run', event.stream);
-  if (!run || !isFromWeb(event) || run.status === 'aborted') return false;
+  if (!run || run.status === 'aborted') return false;
   if (run.status === 'completed' && !run.review) return false;
   if (event.type === 'artifact.saved') return event.data.edit !== undefined;
   if (event.type !== 'approval.decided' && event.type !== 'approval.voted') return false;

@@ -1,10 +1,13 @@
 // A machine that joins a project with a long past, and one that comes back with a long queue.
 import { randomUUID } from 'node:crypto';
 import { beforeAll, describe, expect, test, type TestContext } from 'vitest';
+import { LOOKED_BACK } from '@/lib/domain/concerns/refused';
 import type { WaypostEvent } from '@/lib/domain/model';
 import { syncNow } from '@/lib/local/sync/sync';
+import { findAnywhere } from '@/lib/local/work/older';
 import { runDecision } from '@/lib/server/features/intake/decisions';
 import { receiveEvents } from '@/lib/server/features/intake/receive';
+import { presentStreams } from '@/lib/server/features/queries/streams';
 import { useServer } from '../promise/team';
 import { askApproval, linkQuietly, saveMany } from '../support/backlog';
 import { event, handoffWritten, pausedRun, runStarted } from '../support/events';
@@ -182,6 +185,14 @@ describe('with a long history', () => {
     expect(upgraded.journal.count('run')).toBe(128);
   });
 
+  test('an older run is fetched although an older CLI has stored one event of it', async (t) => {
+    const { workspace, journal, sync } = await machine(project, t);
+    await sync();
+    const { events } = await project.api(`/changes?streams=${idOf(rare)}`);
+    journal.outbox.absorb(events.slice(-1));
+    expect(await findAnywhere(workspace, 'run', idOf(rare))).toMatchObject({ status: 'completed' });
+  });
+
   test('news of an older run brings all of it, and its deletion brings nothing', async (t) => {
     const { journal, sync } = await machine(project, t);
     await sync();
@@ -193,6 +204,36 @@ describe('with a long history', () => {
     expect(journal.list('comment', { stream: idOf(noted) })).toMatchObject([{ body: 'Why so?' }]);
     expect(journal.events({ stream: idOf(deleted) })).toEqual([]);
   });
+});
+
+test('refused calls crowd no refused review out of what a fresh machine takes', async () => {
+  const project = await newProject(server.url);
+  const refuse = (stream: string, approvalId: string) =>
+    event('approval.decided', stream, { approvalId, choice: 'request_changes', comment: 'No' });
+  const reviewed = pausedRun();
+  const asking = pausedRun();
+  const { runId, checkpointId } = asking;
+  const calls = Array.from({ length: LOOKED_BACK }, () => {
+    const call = { tool: 'Bash', input: 'git push', folder: '.' };
+    const data = { kind: 'guard' as const, checkpointId, guards: ['Bash(git push*)'], call };
+    const asked = event('approval.requested', runId, data);
+    return [asked, refuse(runId, asked.id)];
+  });
+  const events = [
+    ...reviewed.events,
+    refuse(reviewed.runId, reviewed.approvalId),
+    event('run.finished', reviewed.runId, { status: 'failed' }),
+    ...asking.events,
+    ...calls.flat(),
+    ...Array.from({ length: 100 }, () => {
+      const started = runStarted();
+      return [started, event('run.finished', started.stream, { status: 'failed' })];
+    }).flat(),
+  ];
+  const results = await receiveEvents({ project, origin: { via: 'token' } }, events);
+  expect(results.filter(({ status }) => status !== 'accepted')).toEqual([]);
+  const { whole, streams } = await presentStreams(project.id);
+  expect([whole, streams.includes(reviewed.runId)]).toEqual([false, true]);
 });
 
 describe('with a long queue of uploads', () => {

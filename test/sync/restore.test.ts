@@ -200,6 +200,40 @@ async function* forbiddenBypass(): Story {
   expect(ann.journal.outbox.refused()).toMatchObject([
     { reason: expect.stringContaining('forbids --bypass') },
   ]);
+  expect(ann.journal.get('approval', approvalId)?.status).toBe('open');
+}
+
+async function* refusedAfterALostBypass(by: 'ann' | 'bob'): Story {
+  const team = await newTeam();
+  const { ann, project, onWeb } = team;
+  const approvalId = await ann.pause(await ann.run());
+  yield;
+
+  await team[by].decide({ type: 'approval.decide', approvalId, choice: 'approve', bypass: true });
+  await ann.sync();
+  yield;
+
+  await saveRule(project.id, { rule: STRICT as any, replaces: '*' }, OPERATOR);
+  await ann.sync();
+  await onWeb({ type: 'approval.decide', approvalId, choice: 'request_changes', comment: 'No' });
+  await ann.sync();
+  expect(ann.journal.get('approval', approvalId)?.status).toBe('changes_requested');
+}
+
+async function* borrowedId(): Story {
+  const { ann, project, onWeb } = await newTeam();
+  const stream = await ann.run();
+  const approvalId = await ann.pause(stream);
+  yield;
+
+  await onWeb({ type: 'approval.decide', approvalId, choice: 'approve' });
+  await ann.sync();
+  const [{ id, at }] = ann.journal.events({ stream, types: ['approval.decided'] });
+  yield;
+
+  await project.push(event('comment.added', stream, { subject: 'run', body: 'Hi' }, { id, at }));
+  await ann.sync();
+  expect(ann.journal.get('approval', approvalId)?.status).toBe('open');
 }
 
 async function* answeredQuestion(): Story {
@@ -336,6 +370,9 @@ const stories: Record<string, Story> = {
   'what terminals did comes back when a teammate syncs first': terminals(['bob', 'ann']),
   'an approval from the web is asked for again, and no token can bring it back': approvedOnTheWeb(),
   "a bypass is held to the project's present rules": forbiddenBypass(),
+  "a person's no outranks the owner's lost bypass": refusedAfterALostBypass('ann'),
+  "a person's no outranks a teammate's lost bypass": refusedAfterALostBypass('bob'),
+  "an event with a lost approval's id does not bring that back": borrowedId(),
   'a question whose answer the agent has is not put again': answeredQuestion(),
   'a take-over waits for the work before it, until `sync --retry`': goneForGood(),
   'a decision comes after what its workspace did before the restore': decidesFirst(),

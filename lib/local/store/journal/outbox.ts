@@ -8,6 +8,7 @@ import {
 import { evolve } from '@/lib/domain/evolve';
 import type { Artifact, Checkpoint, Run, WaypostEvent } from '@/lib/domain/model';
 import { MemoryLedger } from '@/lib/domain/model/ledger';
+import { isAskedAgain } from '@/lib/domain/resending';
 import type { PushResult, StoredEvent } from '@/lib/protocol/sync';
 import { COUNTS, type RecordStore } from './records';
 import { parseStored, type Tables } from './tables';
@@ -38,6 +39,7 @@ export const inState = (state: EventState): string => `state <> 'sent' AND state
 const PENDING = inState('pending');
 const EXPECTED_KEY = 'sync.expected';
 const MOST_EXPECTED = 100;
+const REFUSED = `state <> 'sent' AND state IN ('superseded', 'rejected', 'unsupported', 'waiting') AND own`;
 
 export class Outbox {
   constructor(
@@ -86,7 +88,12 @@ export class Outbox {
   owes({ id, authority }: Run, isLinked: boolean): boolean {
     if (!isLinked && authority !== 'server') return false;
     const { events, uploads } = this.unsent(id);
-    return events + uploads > 0 || this.refused().some(({ stream }) => stream === id);
+    return events + uploads > 0 || this.wasRefused(id);
+  }
+
+  wasRefused(stream: string): boolean {
+    const sql = `SELECT 1 FROM events WHERE ${REFUSED} AND +stream = ? LIMIT 1`;
+    return this.tables.one(sql, stream) !== undefined;
   }
 
   stateOf(eventId: string): EventState | undefined {
@@ -99,8 +106,7 @@ export class Outbox {
     return this.tables.all<Refused>(
       `SELECT id, stream, state, coalesce(reason, 'Another change came first.') AS reason,
          CASE WHEN json_valid(body) THEN json_extract(body, '$.type') ELSE 'unreadable' END AS type
-       FROM events WHERE state <> 'sent' AND state IN ('superseded', 'rejected', 'unsupported', 'waiting')
-         AND own ORDER BY +pos`,
+       FROM events WHERE ${REFUSED} ORDER BY +pos`,
     );
   }
 
@@ -197,7 +203,8 @@ export class Outbox {
   settle(events: WaypostEvent[], results: PushResult[]): void {
     this.tables.transaction(() => {
       const reordered = new Set<string>();
-      events.forEach(({ id, stream }, index) => {
+      events.forEach((event, index) => {
+        const { id, stream } = event;
         const result = results[index];
         if (!result) return;
         const { status, seq, reason } = result;
@@ -207,6 +214,12 @@ export class Outbox {
         if (isRefused || this.wasRejected(id) || this.holdsLater(stream, id, seq))
           reordered.add(stream);
         this.mark(id, state, seq, reason);
+        // What an earlier server took still counts, but no run goes on with a bypass that this one forbids.
+        if (state === 'rejected' && isAskedAgain(this.records, event))
+          this.tables.run(
+            `UPDATE events SET body = json_remove(body, '$.resent') WHERE id = ?`,
+            id,
+          );
       });
       this.replay(reordered);
       this.replayReturned(new Set(events.flatMap(({ resent, stream }) => (resent ? stream : []))));
@@ -223,8 +236,14 @@ export class Outbox {
       for (const { seq, superseded, ...event } of events) {
         const { id, stream } = event;
         const state = superseded ? 'superseded' : 'sent';
-        const known = this.tables.one<{ state: EventState; at: string | null }>(
-          `SELECT state, CASE WHEN json_valid(body) THEN body ->> 'at' END AS at FROM events WHERE id = ?`,
+        const body = JSON.stringify(event);
+        // Ours is kept as it was before redaction. But a decision whose answer was lost is recorded
+        // twice under one id, and after a restore anyone can use a lost event's id for another.
+        const known = this.tables.one<{ state: EventState; stream: string; isSame: number }>(
+          `SELECT state, stream, CASE WHEN NOT own THEN body = ?
+             WHEN json_valid(body) THEN body ->> 'at' = ? END AS isSame FROM events WHERE id = ?`,
+          body,
+          event.at,
           id,
         );
         if (known) {
@@ -235,10 +254,10 @@ export class Outbox {
             (superseded || event.resent || this.wasRejected(id) || this.holdsLater(stream, id, seq))
           )
             reordered.add(stream);
-          // A decision whose answer was lost is recorded twice under one id. The server's is the real one.
-          if (known.at !== event.at) {
-            this.tables.run('UPDATE events SET body = ? WHERE id = ?', JSON.stringify(event), id);
-            reordered.add(stream);
+          if (!known.isSame) {
+            const sql = 'UPDATE events SET stream = ?, body = ? WHERE id = ?';
+            this.tables.run(sql, stream, body, id);
+            reordered.add(stream).add(known.stream);
           }
           this.mark(id, state, seq, undefined);
           continue;
@@ -251,14 +270,14 @@ export class Outbox {
           continue;
         }
         if (!superseded && isCommentChange(event)) this.forgetOldWords(event);
-        if (this.holdsLater(stream, id, seq) || this.holdsPending(stream)) reordered.add(stream);
+        if (this.holdsLater(stream, id, seq) || this.holdsUnplaced(stream)) reordered.add(stream);
         const { lastInsertRowid } = this.tables.run(
           'INSERT INTO events (id, stream, own, state, seq, body) VALUES (?, ?, 0, ?, ?, ?)',
           id,
           stream,
           state,
           seq,
-          JSON.stringify(event),
+          body,
         );
         if (!superseded)
           evolve(ledger, { ...(event as WaypostEvent), seq: Number(lastInsertRowid) });
@@ -298,7 +317,7 @@ export class Outbox {
   /** The oldest that can go now. The server would not keep content for an event that is waiting. */
   dueUploads(limit: number, stream?: string): Upload[] {
     return this.readUploads(
-      `WHERE problem IS NULL AND (?1 IS NULL OR stream = ?1)
+      `WHERE problem IS NULL AND json_valid(body) AND (?1 IS NULL OR stream = ?1)
        AND id NOT IN (SELECT id FROM events WHERE ${inState('waiting')}) ORDER BY rowid LIMIT ?2`,
       { 1: stream ?? null, 2: limit },
     );
@@ -315,10 +334,13 @@ export class Outbox {
     return this.tables.all<{ stream: string }>(sql).map(({ stream }) => stream);
   }
 
-  /** Whether a stream is not here, and was not removed on purpose either. */
+  /**
+   * Whether a stream is not here, and was not removed on purpose either. An older CLI stores news of
+   * a stream whose beginning it lacks, so events alone do not count.
+   */
   lacks(stream: string): boolean {
-    const isHere = this.tables.one('SELECT 1 FROM events WHERE stream = ? LIMIT 1', stream);
-    return !isHere && !this.isForgotten(stream);
+    const sql = `SELECT 1 FROM records WHERE kind IN ('run', 'task', 'handoff', 'lesson') AND id = ?`;
+    return !this.tables.one(sql, stream) && !this.isForgotten(stream);
   }
 
   /** Lets a stream that was erased be fetched again. */
@@ -396,8 +418,9 @@ export class Outbox {
     return this.tables.one(sql, stream, seq, id) !== undefined;
   }
 
-  private holdsPending(stream: string): boolean {
-    const sql = `SELECT 1 FROM events WHERE stream = ? AND seq IS NULL AND state = 'pending' LIMIT 1`;
+  /** Whether the records took in an event that has no place in the server's order. */
+  private holdsUnplaced(stream: string): boolean {
+    const sql = `SELECT 1 FROM events WHERE stream = ? AND seq IS NULL AND ${COUNTS} LIMIT 1`;
     return this.tables.one(sql, stream) !== undefined;
   }
 

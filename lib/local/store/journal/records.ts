@@ -52,6 +52,15 @@ export interface Query {
 export const COUNTS = `state <> 'superseded'
   AND (state <> 'rejected' OR CASE WHEN json_valid(body) THEN body ->> 'resent' END)`;
 
+const decidedIn = (table: string): string =>
+  `CASE WHEN NOT json_valid(${table}.body) THEN NULL WHEN ${table}.body ->> 'type' = 'approval.decided'
+   THEN ${table}.body ->> '$.data.approvalId' END`;
+
+/** An answer that a restored server lost keeps its place, but not against one that it was given since. */
+const OVERRULED = `CASE WHEN seq IS NULL AND ${decidedIn('events')} IS NOT NULL THEN EXISTS (
+  SELECT 1 FROM events given WHERE given.stream = events.stream AND given.seq IS NOT NULL
+    AND given.state = 'sent' AND ${decidedIn('given')} = ${decidedIn('events')}) ELSE 0 END`;
+
 /** Sees each run that is stored, within the transaction that stores it. */
 export type OnRun = (run: Records['run']) => void;
 
@@ -183,7 +192,7 @@ export class RecordStore implements LedgerReader {
   rebuild(stream: string): void {
     this.tables.transaction(() => {
       const rows = this.tables.all<{ pos: number; id: string; body: string }>(
-        `SELECT pos, id, body FROM events WHERE stream = ? AND ${COUNTS}
+        `SELECT pos, id, body FROM events WHERE stream = ? AND ${COUNTS} AND NOT ${OVERRULED}
          ORDER BY seq IS NULL AND state = 'pending', coalesce(seq, (
            SELECT max(earlier.seq) FROM events earlier
            WHERE events.state <> 'pending' AND earlier.stream = events.stream AND earlier.pos < events.pos

@@ -2,7 +2,7 @@
 import { isAsk } from '@/lib/domain/asks';
 import { creditOf, nameOf } from '@/lib/domain/identity';
 import type { Approval, WaypostEvent } from '@/lib/domain/model';
-import { isAskedAgain, planResend, type Missing } from '@/lib/domain/resending';
+import { isAskedAgain, isFromWeb, planResend, type Missing } from '@/lib/domain/resending';
 import { inState } from './outbox';
 import type { RecordStore } from './records';
 import { parseStored, type Tables } from './tables';
@@ -32,7 +32,9 @@ export class Recovery {
     const answered: Approval[] = [];
     for (const stream of this.streams(inState('lost'))) {
       const missing = this.missing(stream);
-      const again = missing.filter(({ event, own }) => !own && isAskedAgain(this.records, event));
+      const again = missing.filter(
+        ({ event, own }) => !own && isFromWeb(event) && isAskedAgain(this.records, event),
+      );
       for (const { event } of again) this.put(event.id, 'superseded');
       if (again.length > 0) this.records.rebuild(stream);
       for (const { event, own } of missing) {

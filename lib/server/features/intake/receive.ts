@@ -1,5 +1,5 @@
 // Events that a workspace pushes.
-import { admit } from '@/lib/domain/admit';
+import { admit, isImportedHistory } from '@/lib/domain/admit';
 import { decide } from '@/lib/domain/decide';
 import type { Command, WaypostEvent } from '@/lib/domain/model';
 import { commentOfIdleAnswer } from '@/lib/domain/remarks';
@@ -50,7 +50,7 @@ function offer(batch: Batch, checked: Serialised): PushResult {
     return { id, status: earlier.superseded ? 'superseded' : 'duplicate', seq: earlier.seq };
   }
   const command = commandRepeatedBy(checked.event);
-  if (command && !batch.ledger.get('run', checked.event.stream)?.source)
+  if (command && !isImportedHistory(batch.ledger.get('run', checked.event.stream)))
     return decideAgain(batch, checked, command);
   const admission = admit(batch.ledger, checked.event);
   if (admission.status === 'rejected' || admission.status === 'gone') return { id, ...admission };

@@ -1,5 +1,6 @@
 // Which streams a workspace takes: the present ones when it starts, and an older one by its name.
 import { setImmediate as nextTick } from 'node:timers/promises';
+import { PAUSE_KINDS } from '@/lib/domain/asks';
 import { LOOKED_BACK, REFUSING } from '@/lib/domain/concerns/refused';
 import type { Records } from '@/lib/domain/model';
 import { id as idSchema } from '@/lib/domain/model/values';
@@ -85,7 +86,12 @@ export async function presentStreams(projectId: string): Promise<PresentResponse
     db().approval.findMany(newest('open')),
     // A new approval is compared with the work that people lately said no to.
     runs({ status: 'aborted' }, LOOKED_BACK),
-    ...REFUSING.map((status) => db().approval.findMany(newest(status, LOOKED_BACK))),
+    ...REFUSING.map((status) =>
+      db().approval.findMany({
+        ...newest(status, LOOKED_BACK),
+        where: { projectId, status, kind: { in: [...PAUSE_KINDS] } },
+      }),
+    ),
     db().lesson.findMany({ where: { projectId }, select }),
   ]);
   return {
