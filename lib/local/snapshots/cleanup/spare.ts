@@ -1,6 +1,6 @@
 // Which snapshots a disk budget may take without asking: automatic saves that nothing rests on.
 import { lastOfEach } from '@/lib/domain/collections';
-import type { Run } from '@/lib/domain/model';
+import type { Checkpoint, Run } from '@/lib/domain/model';
 import { FINISHED_STATUSES } from '@/lib/domain/run-state';
 import { spareSaves, THIN_AFTER_MS } from '@/lib/domain/thinning';
 import { recentRefusals } from '../../store/journal/refusals';
@@ -24,21 +24,35 @@ function isOver({ status, conversation, updatedAt }: Run): boolean {
   return status === 'running' && !!conversation && isOld(Date.parse(updatedAt));
 }
 
-/** The snapshots of a run that must stay, besides those that every clean-up spares. */
-function heldBy(workspace: Workspace, run: Run): string[] {
-  const { journal } = workspace;
-  const checkpoints = journal.list('checkpoint', { stream: run.id });
-  let spare = checkpoints.filter(({ kind }) => AUTOMATIC.includes(kind));
-  if (journal.outbox.owes(run, workspace.link !== undefined)) spare = [];
-  else if (!isOver(run)) {
-    const comments = journal.list('comment', { stream: run.id });
-    spare = spareSaves({ run, checkpoints, comments, handoffs: journal.list('handoff') });
+/** How a run stands, for its snapshots. */
+interface Standing {
+  /** Those that its records name, each with whether it must stay. */
+  recorded: Map<string, boolean>;
+  /** The run is over and owes nothing, so it has no use for one that they do not name. */
+  isAtRest: boolean;
+}
+
+function standingOf({ journal, link }: Workspace, stream: string): Standing {
+  const recorded = new Map<string, boolean>();
+  const run = journal.get('run', stream);
+  if (!run) return { recorded, isAtRest: !journal.outbox.wasRefused(stream) };
+  const isOwed = journal.outbox.owes(run, link !== undefined);
+  const checkpoints = journal.list('checkpoint', { stream });
+  const ofOpenRun = (): Checkpoint[] => {
+    const comments = journal.list('comment', { stream });
+    return spareSaves({ run, checkpoints, comments, handoffs: journal.list('handoff') });
+  };
+  const spare = new Set(isOwed ? [] : isOver(run) ? checkpoints : ofOpenRun());
+  for (const checkpoint of checkpoints) {
+    const { kind, snapshot, footing, listing, thinned } = checkpoint;
+    // A clone that shares the store has a queue of its own.
+    const isUnsent = run.authority === 'server' && !listing && !thinned;
+    const stays = !spare.has(checkpoint) || !AUTOMATIC.includes(kind) || isUnsent;
+    // Checkpoints between which no file changed share a snapshot.
+    for (const id of [snapshot?.id ?? [], footing?.base?.id ?? []].flat())
+      recorded.set(id, stays || !!recorded.get(id));
   }
-  const going = new Set(spare);
-  // Checkpoints between which no file changed share a snapshot.
-  return checkpoints
-    .filter((checkpoint) => !going.has(checkpoint))
-    .flatMap(({ snapshot, footing }) => [snapshot?.id ?? [], footing?.base?.id ?? []].flat());
+  return { recorded, isAtRest: !isOwed && isOver(run) };
 }
 
 function restingOn(store: Store, workspace: Workspace): Set<string | undefined> {
@@ -62,23 +76,21 @@ export async function spareSnapshots(store: Store, workspace: Workspace): Promis
   const held = restingOn(store, workspace);
   // Another project may share a `storageDir`, and has a journal of its own.
   const isOwnStore = isInside(workspace.dataDir, store.gitdir);
-  const recorded = new Map<string, Set<string | undefined>>();
+  const standings = new Map<string, Standing>();
   const found: Listed[] = [];
   for (const listed of store.list({ all: true }).toReversed()) {
     if (listed.gitdir !== store.gitdir || !AUTOMATIC.includes(listed.kind)) continue;
     const { runId = '', damaged } = await describe(store, listed);
-    const run = recorded.has(runId) ? undefined : journal.get('run', runId);
-    if (run) {
-      for (const id of heldBy(workspace, run)) held.add(id);
-      const checkpoints = journal.list('checkpoint', { stream: runId });
-      recorded.set(runId, new Set(checkpoints.map(({ snapshot }) => snapshot?.id)));
-    }
-    // One that no record names may be about to get its event.
+    const standing = standings.get(runId) ?? standingOf(workspace, runId);
+    standings.set(runId, standing);
+    // One that no record names may be about to get its event, or have one that the server refused.
     const isSettled =
-      recorded.get(runId)?.has(listed.id) ||
+      standing.recorded.has(listed.id) ||
       journal.outbox.isForgotten(runId) ||
-      (isOwnStore && isOld(listed.stamp));
+      (standing.isAtRest && isOwnStore && isOld(listed.stamp));
     if (isSettled && !damaged) found.push(listed);
   }
+  for (const { recorded } of standings.values())
+    for (const [id, stays] of recorded) if (stays) held.add(id);
   return found.filter(({ id }) => !held.has(id));
 }
