@@ -1,4 +1,5 @@
 // The journal's side of sync: what is still to send, and taking in what the server says.
+import { isDeepStrictEqual } from 'node:util';
 import {
   changedId,
   isCommentChange,
@@ -40,6 +41,24 @@ const PENDING = inState('pending');
 const EXPECTED_KEY = 'sync.expected';
 const MOST_EXPECTED = 100;
 const REFUSED = `state <> 'sent' AND state IN ('superseded', 'rejected', 'unsupported', 'waiting') AND own`;
+
+interface Held {
+  state: EventState;
+  stream: string;
+  own: number;
+  body: string;
+}
+
+/**
+ * One id may stand for two events, and then the server's is the real one: a decision whose answer
+ * was lost is recorded twice, and after a restore anyone can use a lost event's id. The server has
+ * ours with secrets redacted, and one that was passed on with another origin.
+ */
+function isSameEvent({ own, stream, body }: Held, event: Omit<StoredEvent, 'seq'>): boolean {
+  const held = parseStored<WaypostEvent>(body);
+  if (held?.at !== event.at || held.type !== event.type || stream !== event.stream) return false;
+  return own === 1 || isDeepStrictEqual(held.data, event.data);
+}
 
 export class Outbox {
   constructor(
@@ -237,13 +256,8 @@ export class Outbox {
         const { id, stream } = event;
         const state = superseded ? 'superseded' : 'sent';
         const body = JSON.stringify(event);
-        // Ours is kept as it was before redaction. But a decision whose answer was lost is recorded
-        // twice under one id, and after a restore anyone can use a lost event's id for another.
-        const known = this.tables.one<{ state: EventState; stream: string; isSame: number }>(
-          `SELECT state, stream, CASE WHEN NOT own THEN body = ?
-             WHEN json_valid(body) THEN body ->> 'at' = ? END AS isSame FROM events WHERE id = ?`,
-          body,
-          event.at,
+        const known = this.tables.one<Held>(
+          'SELECT state, stream, own, body FROM events WHERE id = ?',
           id,
         );
         if (known) {
@@ -254,7 +268,7 @@ export class Outbox {
             (superseded || event.resent || this.wasRejected(id) || this.holdsLater(stream, id, seq))
           )
             reordered.add(stream);
-          if (!known.isSame) {
+          if (!isSameEvent(known, event)) {
             const sql = 'UPDATE events SET stream = ?, body = ? WHERE id = ?';
             this.tables.run(sql, stream, body, id);
             reordered.add(stream).add(known.stream);
