@@ -1,5 +1,6 @@
 import type { Page } from '@playwright/test';
 import { formerName } from '@/lib/domain/identity';
+import { startDeviceCode } from '@/lib/server/features/accounts/device-codes';
 import { createProject, createToken } from '@/lib/server/features/accounts/operator';
 import { db } from '@/lib/server/store/db';
 import { pausedRun } from '../test/support/events';
@@ -45,6 +46,13 @@ test('an admin deletes a project; its laptops keep their work, and its successor
   for (const who of [page, member])
     await expect(who.getByText(`The project ${slug} has been deleted.`)).toBeVisible();
   await screenshots(page, 'project-deleted');
+  const { userCode } = await startDeviceCode(
+    { project: slug, machine: 'desk', folder: 'shop' },
+    '203.0.113.8',
+  );
+  await member.goto(`/login/device?code=${userCode}`);
+  await expect(member.getByRole('heading', { name: `${slug} has been deleted` })).toBeVisible();
+  await screenshots(member, 'code-deleted');
   await run.waitForOutput(new RegExp(`${slug} was deleted[^]*Nothing here was lost`));
   const [latest] = await server.admin('project', 'audit', slug);
   expect(latest).toMatchObject({ action: 'project.deleted', email: project.admin.email });

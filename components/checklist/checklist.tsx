@@ -91,15 +91,19 @@ function StepRow({
           {number}
         </span>
       )}
-      <div className="min-w-0 flex-1">
-        <p className={clsx(isDone ? 'text-muted' : 'font-medium')}>
-          {step.title}
-          {isDone && <span className="ml-2 text-xs text-success">Done</span>}
-        </p>
-        {!isDone && <p className="text-muted">{step.how}</p>}
-        {!isDone && step.command && <CommandLine command={step.command} className="mt-2 mb-0.5" />}
+      <div className="flex min-w-0 flex-1 items-start gap-x-3 gap-y-2 max-sm:flex-col">
+        <div className="w-full min-w-0 flex-1">
+          <p className={clsx(isDone ? 'text-muted' : 'font-medium')}>
+            {step.title}
+            {isDone && <span className="ml-2 text-xs text-success">Done</span>}
+          </p>
+          {!isDone && <p className="text-muted">{step.how}</p>}
+          {!isDone && step.command && (
+            <CommandLine command={step.command} className="mt-2 mb-0.5" />
+          )}
+        </div>
+        {step.action}
       </div>
-      {step.action}
     </li>
   );
 }

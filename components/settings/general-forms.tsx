@@ -28,9 +28,9 @@ function SharingChoices({ chosen }: { chosen?: Sharing }): ReactNode {
     <fieldset className="flex min-w-0 flex-col gap-3">
       <legend className="font-medium">What should the project share?</legend>
       <p className="mt-1 text-xs text-muted">
-        Runs, tool names, changed paths, times and cost always are. Every member can read what you
-        add here, with secrets redacted. Turning a choice off stops what is new, and removes
-        nothing.
+        Runs, tool names, changed paths, times and cost are always shared. Every member can read
+        what you add here, with secrets redacted. Turning a choice off stops what is new, and
+        removes nothing.
       </p>
       <Checkbox
         name="shareFiles"

@@ -84,6 +84,7 @@ describe('with no server', () => {
     expect((await following.done).stdout).toMatch(
       /^▶ Turn 1\n {2}> List the files\n {2}· Bash ls.*\n {2}│ One file\.\n {2}│ ✔ Approved\n✔ Turn 1.*\n$/,
     );
+    expect((await box.run(['logs', id, '9'])).stderr).toContain('has no turn "9"');
     const { entries } = await box.json(['logs', id, '1']);
     expect(entries.map(({ type }: any) => type)).toEqual([
       'started',
@@ -162,6 +163,9 @@ describe('in a team', () => {
     const [own, other] = [laptop(project), laptop(await project.as(project.admin))];
     await own.ok(['step', 'start', 'work', 'build', 'code', 'claude', 'Write it']);
     const { id } = await waitFor(async () => (await project.api('/runs')).runs[0]);
+    await expect
+      .poll(() => other.json(['runs', 'list']), { timeout: 20_000 })
+      .toMatchObject([{ id }]);
     const following = other.start(['logs', 'work', '-f']);
     await following.waitForOutput(/Write it/);
 

@@ -5,6 +5,7 @@ import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
 import { confirmDeviceCode, denyDeviceCode } from '@/lib/server/features/accounts/device-codes';
 import { listTokens, revokeToken } from '@/lib/server/features/accounts/tokens';
 import { OPERATOR } from '@/lib/server/features/audit/record';
+import { deleteProject } from '@/lib/server/features/leaving/project';
 import { closeDatabase } from '@/lib/server/store/db';
 import { AgentSandbox } from '../agents/support/agent-sandbox';
 import { addScript } from '../agents/support/own-path';
@@ -61,11 +62,12 @@ async function joinConfirmed(box: AgentSandbox, ...args: string[]) {
 test('an offered server hears nothing until a person agrees, nor when the offer changes', async () => {
   const box = clone(offering(proxy.url));
   const address = `${proxy.url}/${project.slug}`;
-  const [status, doctor, unasked] = await Promise.all(
-    ['status', 'doctor', 'join'].map((command) => box.run([command])),
+  const [status, doctor, unasked, inbox] = await Promise.all(
+    ['status', 'doctor', 'join', 'inbox'].map((command) => box.run([command])),
   );
   for (const { stdout } of [status!, doctor!])
     expect(stdout).toContain(`offers ${address}. To join it: waypost join`);
+  expect(inbox!.stderr).toContain('To join it: waypost join');
   expect(unasked).toMatchObject({ code: 1, stderr: expect.stringContaining('--yes') });
   const declined = box.inTerminal('join');
   await declined.on(address);
@@ -117,6 +119,22 @@ test('it outlasts a lost reply, and a second join or clone needs no code until t
 
   await revokeToken({ projectId: project.id, id: token!.id }, OPERATOR);
   expect(await joinConfirmed(box)).toMatchObject({ shareFiles: true, ok: true });
+});
+
+test('after its project is deleted, no command sends a person down a dead end', async () => {
+  const box = clone(offering(server.url));
+  addScript(box.bin, 'claude', 'exit 1');
+  await joinConfirmed(box, '-y');
+  expect((await box.ok(['init'])).stdout).not.toContain('waypost connect');
+  await deleteProject(project.id, OPERATOR);
+  await box.ok(['task', 'add', 'Unsent']);
+  const [doctor, list] = await Promise.all([box.run(['doctor']), box.ok(['runs', 'list'])]);
+  expect(doctor.stdout).toMatch(/not sent yet\.\s+They are kept here/);
+  expect(list.stderr).toContain('was deleted');
+
+  const again = box.start(['join']);
+  await denyDeviceCode((await again.waitForOutput(CODE))[0], admin());
+  expect((await again.done).stderr).toMatch(/was deleted on[^]*Your code is/);
 });
 
 test('with no terminal and no yes, a typed address is joined and no offer is taken', async () => {

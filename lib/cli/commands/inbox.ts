@@ -13,6 +13,11 @@ async function showInbox(
   if (problem) context.warn(`${problem.message} This is only what this machine knows of.`);
   const none = `Nothing is waiting ${source === 'server' ? 'for you' : 'on this machine'}.`;
   context.result(inbox, () => (items.length > 0 ? formatWaiting(items) : none));
+  if (!context.workspace.link && !options.local && !context.json) {
+    const { howToJoin } = await import('@/lib/local/store/settings/server');
+    const { offer, hint } = await howToJoin(context.workspace);
+    if (offer) context.info(`Your team's inbox is not here yet. ${hint}`);
+  }
   if (others > 0 && !context.json)
     context.info(
       `${plural(others, 'more waits', 'more wait')} for other people: waypost inbox --all`,

@@ -62,6 +62,9 @@ async function init(context: Context, options: Options): Promise<void> {
   const start = first
     ? `${first.name} "${first.example}"`
     : `${listProfiles(root)[0]?.name ?? '<profile>'} "<task>"`;
+  const { connectedClients } = await import('@/lib/local/agents/connect');
+  const isConnected = connectedClients(root).some((name) => name === result.provider);
+  const connect = `  waypost connect ${result.provider}  ${dim("# record that agent's conversations too")}`;
   context.result(
     { root, ...result },
     [
@@ -72,7 +75,7 @@ async function init(context: Context, options: Options): Promise<void> {
       '',
       `Commit these with your code. Profiles live in ${PROFILES_FOLDER}. Next:`,
       `  waypost run ${start}`,
-      `  waypost connect ${result.provider}  ${dim("# record that agent's conversations too")}`,
+      ...(isConnected ? [] : [connect]),
     ].join('\n'),
   );
 }

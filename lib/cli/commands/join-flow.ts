@@ -168,7 +168,9 @@ export async function join(
   const offered = await offeredServer(workspace);
   const wish = { typed, project: given.options.project, offered, yes: options.yes };
   const to = await agreeOnDestination(context, wish);
-  const known = await knownProject(workspace.home, to);
+  const known = await knownProject(workspace.home, to, ({ message }) =>
+    context.warn(`This machine's token no longer works. ${message}`),
+  );
   const found = known ?? (await logInByCode(context, to, options));
   const { url, project, person } = found.login;
   const who = `${oneLine(person ?? 'no one in particular', 100)} in ${oneLine(found.info.project.name, 100)}`;

@@ -19,6 +19,8 @@ const STATUSES: RunStatus[] = ['running', 'paused', 'completed', 'failed', 'abor
 /** A narrower terminal gets fewer columns, so that each run keeps to one line. */
 const ROOMY = 120;
 const RUN = 'an id, a unique prefix, or "last"';
+const NO_RUNS =
+  'No runs yet. Ask a connected agent for a change, or start a pipeline: waypost run <profile> "<task>"';
 
 function lazily(name: 'show' | 'remove' | 'abort' | 'finish'): ReturnType<typeof action> {
   return action(async (context, reference: string, options: never) =>
@@ -82,9 +84,7 @@ async function list(
   const { workspace } = context;
   const { journal } = workspace;
   const { status, profile, agent = profile, limit } = options;
-  // Only a pause can have been answered without this machine's knowing.
-  const isAnyOpen = workspace.link && journal.count('approval', { where: { status: 'open' } }) > 0;
-  const away = isAnyOpen ? await catchUp(workspace) : undefined;
+  const away = await catchUp(workspace);
   noticeDeadRunners(workspace);
   const where = { status, agent, kind: profile && 'pipeline' };
   const here = journal.list('run', { where, order: 'newest', limit: limit + 1 });
@@ -94,6 +94,7 @@ async function list(
     away,
   });
   if (warning) context.warn(warning);
+  else if (away) context.warn(`${away} This is what was known here before.`);
   const shown = found.slice(0, limit);
   await fetchSteps(workspace, shown);
   const activities = await activitiesOf(workspace, shown);
@@ -102,8 +103,7 @@ async function list(
     account: run.account,
     activity: activities.get(run.id),
   }));
-  const none =
-    status || agent ? 'No runs match.' : 'No runs yet. Start one: waypost run <profile> "<task>"';
+  const none = status || agent ? 'No runs match.' : NO_RUNS;
   context.result(runs, () => (runs.length > 0 ? runTable(runs) : none));
   if (found.length > limit && !context.json)
     context.info('There are more. Raise --limit to see them.');

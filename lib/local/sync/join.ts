@@ -38,16 +38,19 @@ export function withProject({ url, project: own }: Destination, project = own): 
   throw new WaypostError('usage', `"${project}" is not a project's name in an address.`, hint);
 }
 
-/** The project, if this machine has a token for it that still works. */
+/** The project, if this machine has a token for it that still works. `refused` hears why one does not. */
 export async function knownProject(
   home: string,
   { url, project }: Destination,
+  refused: (why: WaypostError) => void,
 ): Promise<FoundProject | undefined> {
   const isKnown = readLogins(home).some((each) => each.url === url && each.project === project);
   if (!project || !isKnown) return undefined;
-  return findProject(home, project, url).catch((error: unknown) =>
-    isWaypostError(error) && error.code === 'unauthorized' ? undefined : failBeforeLink(error),
-  );
+  return findProject(home, project, url).catch((error: unknown) => {
+    if (!isWaypostError(error) || error.code !== 'unauthorized') return failBeforeLink(error);
+    refused(error);
+    return undefined;
+  });
 }
 
 const post = (url: string, path: string, json: object): Promise<unknown> =>

@@ -16,6 +16,7 @@ import {
   type Answerer,
   type Asked,
 } from '@/lib/server/features/accounts/device-codes';
+import { wasDeletedFor } from '@/lib/server/features/accounts/ended';
 import { projectsOf, type Project } from '@/lib/server/features/accounts/projects';
 import { clientAddress } from '@/lib/server/http/auth/origin';
 import { requireUser } from '@/lib/server/http/auth/page';
@@ -161,6 +162,17 @@ async function Answer({
   }
   const [first, ...others] = seats.filter(({ role }) => hasRole(role, 'member'));
   if (first) return <Confirmation asked={asked} answerer={answerer} choices={[first, ...others]} />;
+  if (!seats[0] && asked.project && (await wasDeletedFor(user.id, asked.project))) {
+    return (
+      <AuthCard
+        title={`The project ${asked.project} has been deleted`}
+        description="Its work is still on your machine. To send it to another project, run waypost join with that project’s address. A new project of the same name needs a new invitation. To go on with no server, run waypost unlink."
+      >
+        <Deny asked={asked} label="Cancel the request" />
+        <SwitchAccount asked={asked} email={user.email} />
+      </AuthCard>
+    );
+  }
   // The slug is the terminal's word, so an outsider cannot tell whether there is such a project.
   const [title, way] = seats[0]
     ? ['Viewers cannot send work', `for the member role in ${seats[0].name}`]

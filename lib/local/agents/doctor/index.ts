@@ -68,7 +68,8 @@ function checkOutbox(status: WorkspaceStatus): Finding[] {
   const findings: Finding[] = [];
   if (pendingEvents + pendingUploads > 0) {
     const message = `${plural(pendingEvents, 'event')} and ${plural(pendingUploads, 'upload')} not sent yet.`;
-    findings.push({ status: 'warning', message, hint: 'Run: waypost sync' });
+    const hint = status.problem ? 'They are kept here until the link works.' : 'Run: waypost sync';
+    findings.push({ status: 'warning', message, hint });
   }
   if (refused.length + failedUploads.length > 0) {
     const message = `The server did not take ${plural(refused.length, 'event')} and ${plural(failedUploads.length, 'upload')}.`;

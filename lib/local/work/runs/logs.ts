@@ -41,10 +41,11 @@ function stageFilter(
   if ((mayCome && !run.plan) || stages.some(({ name, step }) => isNamed(name, step)))
     return ({ stage, step }) => isNamed(stage, step);
   const names = stages.map(({ name }) => name).join(', ');
+  const part = run.turnCount === stages.length ? 'turn' : 'stage';
   throw new WaypostError(
     'not_found',
-    `Run ${shortId(run.id)} has no stage "${oneLine(typed, 100)}".`,
-    names ? `Its stages are: ${oneLine(names, 500)}.` : 'It has not begun one yet.',
+    `Run ${shortId(run.id)} has no ${part} "${oneLine(typed, 100)}".`,
+    names ? `Its ${part}s are: ${oneLine(names, 500)}.` : 'It has not begun one yet.',
   );
 }
 
