@@ -22,7 +22,7 @@ function lendSqlite(folder: string): void {
 
 /** Undefined in a checkout that lacks the commit, such as a shallow one. */
 export function releasedCli(commit = VERSION_1): string | undefined {
-  const folder = resolve('.cache/released', commit);
+  const folder = resolve('.cache/releases', commit);
   const cli = join(folder, 'dist/cli/waypost.cjs');
   if (fs.existsSync(cli)) return cli;
   const building = `${folder}.${process.pid}`;
