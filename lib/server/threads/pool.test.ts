@@ -1,12 +1,13 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { Sandbox } from '@/test/support/sandbox';
 import { startThreads } from './pool';
-import { threads, type Job } from './task';
+import { Patience, threads, type Job } from './task';
 
 const THREAD = `export default (job) => {
   if (job?.name === 'spin') for (;;);
   if (job?.name === 'hold') Atomics.wait(job.args[0], 0, 0);
   if (job?.name === 'exit') throw new Error('Broken.');
+  if (job?.name === 'die') return new Promise(() => setTimeout(() => { throw new Error('Dead.'); }));
   return { value: job?.name };
 };`;
 const MIB = 1024 * 1024;
@@ -35,6 +36,16 @@ test('work that never ends is ended, and like a failure leaves the next job unha
   await expect(run('spin', { limitMs: 50 })).rejects.toMatchObject({ code: 'rate_limited' });
   await expect(run('exit')).rejects.toThrow('Broken.');
   expect(await run('next')).toBe('next');
+});
+
+test('a thread that dies fails needed work, and a page does without its own', async () => {
+  await expect(run('die')).rejects.toThrow('Dead.');
+  expect(await run('next')).toBe('next');
+  for (const name of ['die', 'exit']) {
+    const task = { name, run: () => name, size: () => 1, inlineUpTo: 0 };
+    expect(await new Patience().try(task)).toBeUndefined();
+  }
+  expect(await run('next', { isOptional: true })).toBe('next');
 });
 
 test('a small job passes larger ones, and one that cannot wait gives up', async () => {

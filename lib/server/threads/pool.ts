@@ -5,7 +5,7 @@ import { pathToFileURL } from 'node:url';
 import Tinypool from 'tinypool';
 import { WaypostError, type ErrorCode } from '@/lib/domain/errors';
 import { log } from '../log';
-import { threads, tooBusy, type Job } from './task';
+import { isTooBusy, threads, tooBusy, type Job } from './task';
 
 const THREADS_PER_LANE = availableParallelism() >= 4 ? 2 : 1;
 const BULK_SIZE = 1024 * 1024;
@@ -108,7 +108,11 @@ export function startThreads(file: string, perLane = THREADS_PER_LANE): () => Pr
   const [optional, bulk, usual] = [newLane(), newLane(), newLane()];
   threads.run = async (job) => {
     const lane = job.isOptional ? optional : job.size > BULK_SIZE ? bulk : usual;
-    const outcome = await lane.run(job);
+    const outcome = await lane.run(job).catch((err: unknown) => {
+      if (!job.isOptional || isTooBusy(err)) throw err;
+      log.error({ err, task: job.name }, 'Work failed, and the page does without it');
+      throw tooBusy();
+    });
     if ('value' in outcome) return outcome.value;
     const { code, message, hint } = outcome.refusal;
     throw new WaypostError(code, message, hint);
