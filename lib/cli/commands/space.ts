@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { Option, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import { WaypostError } from '@/lib/domain/errors';
 import { formatBytes } from '@/lib/domain/format';
 import { oneLine, plural } from '@/lib/domain/text';
@@ -91,6 +91,13 @@ async function space(context: Context, flags: Flags): Promise<number | void> {
   context.result({ ...use, cleanUp }, `${done ?? ''}${describe(use)}`);
 }
 
+/** Whoever types `5` does not mean five bytes, which would take every automatic save. */
+function parseBudget(value: string): number | 'none' {
+  if (/^\d{1,6}(\.\d+)?$/.test(value))
+    throw new InvalidArgumentError('It needs a unit, as in 500MB or 20GB.');
+  return parseSize(value);
+}
+
 export function register(program: Command): void {
   program
     .command('space')
@@ -98,7 +105,7 @@ export function register(program: Command): void {
     .option(
       '--budget <size>',
       'delete old automatic saves to stay under this, or "none"',
-      parseSize,
+      parseBudget,
     )
     .option('--dry-run', 'only show what that budget would delete')
     .option('-y, --yes', 'delete without asking')
