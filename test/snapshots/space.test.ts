@@ -80,7 +80,8 @@ it('a budget takes the oldest automatic saves of finished work, in any repositor
   ]);
   const { bytes } = await box.json(['space']);
 
-  const refused = await box.run(['space', '--budget', '1']);
+  expect((await box.run(['space', '--budget', '5', '-y'])).stderr).toContain('needs a unit');
+  const refused = await box.run(['space', '--budget', '1KB']);
   expect(refused.stderr).toMatch(/deletes 4 automatic saves[^]*Add --yes/);
   expect(await box.json(['space'])).toMatchObject({ budget: null });
 
@@ -100,6 +101,15 @@ it('a budget takes the oldest automatic saves of finished work, in any repositor
   expect((await box.run(['doctor'])).stdout).toContain('A budget takes only automatic saves');
   for (const id of [(await ids(box, newest))[0], named, ...ofPaused])
     await box.ok(['checkpoint', 'restore', id, '--dry-run']);
+  // Asking for what it took says so, and `^` does not slip to an older save.
+  for (const asked of [
+    ['checkpoint', 'diff', ofDone[0]],
+    ['run', '--restore', done, '-y'],
+    ['checkpoint', 'restore', `${(await ids(box, newest))[0]}^`, '-y'],
+  ])
+    expect((await box.run(asked)).stderr).toContain(
+      'deleted from this machine, by the disk budget',
+    );
   expect((await box.json(['space', '--budget', 'none'])).budget).toBeNull();
 });
 

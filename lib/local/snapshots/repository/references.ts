@@ -4,6 +4,7 @@ import type { Checkpoint, Run } from '@/lib/domain/model';
 import { meansLatest, onlyMatch, shortId } from '@/lib/domain/references';
 import { oneLine } from '@/lib/domain/text';
 import { restoreTurnInstead, THIN_AFTER_MS, thinnedError } from '@/lib/domain/thinning';
+import { diskBudget } from '../../store/workspace/disk-budget';
 import type { Workspace } from '../../store/workspace/workspace';
 import { infoOf, type Description, type Snapshot } from './commit';
 import type { FileSet } from './file-set';
@@ -107,22 +108,63 @@ function matches(store: Store, workspace: Workspace, reference: string): Listed[
   return all.filter(({ id }) => records.some(({ snapshot }) => snapshot?.id === id));
 }
 
-function refuseIfThinned({ journal }: Workspace, reference: string): void {
+/** Snapshots work without the journal. */
+function recordsOf({ journal }: Workspace, stream?: string): Checkpoint[] {
+  try {
+    return journal.list('checkpoint', { stream }).filter(({ snapshot }) => snapshot);
+  } catch {
+    return [];
+  }
+}
+
+function wasSavedHere({ journal, id: here }: Workspace, { id, stream }: Checkpoint): boolean {
+  if (journal.get('run', stream)?.owner !== here) return false;
+  const events = [...journal.events({ stream })];
+  const takenOver = events.findLastIndex(({ type }) => type === 'run.taken_over');
+  return events.findIndex((event) => event.id === id) > takenOver;
+}
+
+/** Why a checkpoint has a record and no files. */
+function goneError(workspace: Workspace, save: Checkpoint): WaypostError {
+  if (save.fine && (save.thinned || Date.now() - Date.parse(save.at) > THIN_AFTER_MS))
+    return thinnedError(save, restoreTurnInstead(save, recordsOf(workspace, save.stream)));
+  const id = shortId(save.snapshot?.id ?? save.id);
+  const name = `${id} "${oneLine(save.message, 60)}"`;
+  const budget = diskBudget(workspace.home) ? 'the disk budget, ' : '';
+  const message = wasSavedHere(workspace, save)
+    ? `The files of checkpoint ${name} were deleted from this machine, by ${budget}\`prune\` or \`delete\`.`
+    : `Checkpoint ${name} is not in this store: it was saved elsewhere, or deleted.`;
+  const hint =
+    save.listing && workspace.link
+      ? `To merge the server's copy into your files, if it has one: waypost checkpoint restore ${id}`
+      : `See what there is: ${LIST_COMMAND}`;
+  return new WaypostError('not_found', message, hint);
+}
+
+const isGone = (store: Store, { snapshot }: Checkpoint): boolean => !store.find(snapshot?.id ?? '');
+
+function refuseIfGone(store: Store, workspace: Workspace, reference: string): void {
   if (!/^[0-9a-f][0-9a-f-]{3,}$/i.test(reference)) return;
   const prefix = reference.toLowerCase();
-  let saves: Checkpoint[];
-  try {
-    saves = journal.list('checkpoint', { where: { kind: 'turn', fine: true } });
-  } catch {
-    // Snapshots work without the journal.
-    return;
-  }
-  const save = saves.find(({ id, snapshot }) =>
+  const save = recordsOf(workspace).find(({ id, snapshot }) =>
     [id, snapshot?.id].some((one) => one?.startsWith(prefix)),
   );
-  if (!save || !(save.thinned || Date.now() - Date.parse(save.at) > THIN_AFTER_MS)) return;
-  const checkpoints = journal.list('checkpoint', { stream: save.stream });
-  throw thinnedError(save, restoreTurnInstead(save, checkpoints));
+  if (save && isGone(store, save)) throw goneError(workspace, save);
+}
+
+/** Passing over a deleted save of the same run would take back more than `later` changed. */
+async function refuseGap(
+  store: Store,
+  workspace: Workspace,
+  later: Listed,
+  earlier: Listed,
+): Promise<void> {
+  const { runId, kind } = await describe(store, later);
+  if (!runId || !['stage', 'turn', 'fine'].includes(kind)) return;
+  const saves = recordsOf(workspace, runId).filter(({ fine }) => kind === 'fine' || !fine);
+  const before = saves[saves.findIndex(({ snapshot }) => snapshot?.id === later.id) - 1];
+  if (!before || Date.parse(before.at) <= earlier.stamp) return;
+  if (isGone(store, before) && wasSavedHere(workspace, before)) throw goneError(workspace, before);
 }
 
 export async function resolveListed(
@@ -137,7 +179,7 @@ export async function resolveListed(
       (meansLatest(named) && !beforeRun && (await latestChange(store))) ||
       (await resolveListed(store, workspace, named, { beforeRun }));
     const earlier = predecessor(store, later);
-    if (earlier) return earlier;
+    if (earlier) return refuseGap(store, workspace, later, earlier).then(() => earlier);
     const message = `No checkpoint from before ${shortId(later.id)} is on this machine.`;
     throw new WaypostError('not_found', message, `See what there is: ${LIST_COMMAND}`);
   }
@@ -145,7 +187,7 @@ export async function resolveListed(
   const start = isLatest && beforeRun && (await latestStart(store, workspace));
   if (start) return start;
   const found = isLatest ? [latest(store) ?? []].flat() : matches(store, workspace, reference);
-  if (found.length === 0) refuseIfThinned(workspace, reference);
+  if (found.length === 0) refuseIfGone(store, workspace, reference);
   const candidates = [...new Map(found.map((listed) => [listed.id, listed])).values()];
   const messages = new Map<string, string>();
   for (const listed of candidates.length > 1 ? candidates.slice(0, 10) : []) {
