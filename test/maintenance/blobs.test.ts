@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { runDecision } from '@/lib/server/features/intake/decisions';
 import { collectBlobs, collectStrays } from '@/lib/server/features/maintenance/collect';
 import { readUsage, savePolicy } from '@/lib/server/features/maintenance/policy';
+import * as reachable from '@/lib/server/features/maintenance/reachable';
 import { holdingCollection } from '@/lib/server/features/maintenance/turns';
 import { blobResponse, missingBlobs, putBlob, putBlobs, readBlob } from '@/lib/server/store/blobs';
 import { newKey, objectStore } from '@/lib/server/store/blobs/objects';
@@ -158,6 +159,21 @@ onEachSetUp(() => {
       outcomes.add(isThere ? 'kept' : 'sent again');
     }
     expect(outcomes.size).toBe(2);
+  });
+
+  test('a listing that is asked about while collection looks keeps all below it', async () => {
+    const { id } = await newProject();
+    const listing = await putTree(id, { src: { 'a.ts': 'the file' } });
+    await age(id, 2);
+    const { reachableBlobs } = reachable;
+    vi.spyOn(reachable, 'reachableBlobs').mockImplementationOnce(async (...args) => {
+      const found = await reachableBlobs(...args);
+      expect(await missingBlobs(id, [listing])).toEqual([]);
+      return found;
+    });
+    expect(await collectBlobs(id)).toMatchObject({ blobs: 0 });
+    expect(await read(id, hashOf('the file'))).toBe('the file');
+    vi.restoreAllMocks();
   });
 
   test('collection removes nothing during a backup, or when a needed listing cannot be read', async () => {

@@ -26,20 +26,22 @@ export interface Collected {
   postponed: boolean;
 }
 
+async function recentListings(projectId: string, cutoff: Date): Promise<string[]> {
+  const where = { projectId, listing: true, touchedAt: { gte: cutoff } };
+  return (await db().blob.findMany({ where, select: { hash: true } })).map(({ hash }) => hash);
+}
+
 async function findUnused(projectId: string, cutoff: Date): Promise<StoredBlob[]> {
-  const recent = await db().blob.findMany({
-    where: { projectId, listing: true, touchedAt: { gte: cutoff } },
-    select: { hash: true },
-  });
-  const needed = await reachableBlobs(
-    projectId,
-    recent.map(({ hash }) => hash),
-  );
+  const needed = await reachableBlobs(projectId, await recentListings(projectId, cutoff));
   const unused: StoredBlob[] = [];
   for await (const page of blobPages(projectId, { touchedAt: { lt: cutoff } })) {
     unused.push(...page.filter(({ hash }) => !needed.has(hash)));
   }
-  return unused;
+  // A listing that was asked about meanwhile is not among those, but what it leads to is.
+  const late = (await recentListings(projectId, cutoff)).filter((hash) => !needed.has(hash));
+  if (late.length === 0 || unused.length === 0) return unused;
+  const neededNow = await reachableBlobs(projectId, late);
+  return unused.filter(({ hash }) => !neededNow.has(hash));
 }
 
 async function stillUnused(
