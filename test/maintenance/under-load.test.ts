@@ -101,13 +101,14 @@ describe.skipIf(!hasServices)('replicas on PostgreSQL and S3', () => {
   });
 
   test('one of them runs each background job', async () => {
+    // Deletions are swept twice a minute, so their count depends on the clock.
     const runs = async () => {
       const pages = await Promise.all(
         replicas.map(async ({ url }) => (await fetch(`${url}/api/metrics`)).text()),
       );
       return pages
         .join('')
-        .match(/^waypost_job_runs_total.*/gm)
+        .match(/^waypost_job_runs_total(?!.job="deletions").*/gm)
         ?.sort();
     };
     await expect
