@@ -51,7 +51,8 @@ export function profileOf(names: string[], asks: (name: string) => boolean = () 
 /** The environment in which a process dies at one of its first steps. The first of a kind surely does. */
 export function doomed({ random, tally, mostKills }: Scene, kind: string, steps: number) {
   const kills = tally.struck[kind] ?? 0;
-  if (kills >= mostKills) return {};
+  // Some are spared, since a long history can take more than `steps` to get anywhere.
+  if (kills >= mostKills || (kills > 0 && random.oneIn(4))) return {};
   return {
     NODE_OPTIONS: `--require ${JSON.stringify(resolve('test/faults/kill-at.cjs'))}`,
     KILL_AT_STEP: String(1 + random.below(kills > 0 ? steps : steps / 4)),
