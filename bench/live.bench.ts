@@ -9,8 +9,11 @@ import { onEachEngine, type Engine } from './support/history';
 import { median, ms, p95Row, percentile, QUICK, type Row } from './support/measure';
 
 const [CONVERSATIONS, PAGES, RUNNERS] = [200, 50, 50];
-const DECISIONS = QUICK ? 20 : 100;
+const DECISIONS = QUICK ? 20 : 60;
+const LAPTOPS = 50;
 const CALL_EVERY_MS = 5000;
+/** As in lib/local/sync/sync.ts. */
+const REFRESH_MS = 3000;
 /** As in components/live. */
 const PAGE_MS = { betweenPolls: 150, concerned: 500, elsewhere: 3000 };
 
@@ -21,6 +24,7 @@ class Team {
   readonly failures: unknown[] = [];
   /** From the news that a page heard before to the news that it hears now. */
   readonly pageGaps: number[] = [];
+  private readonly laptops: { cursor: number; refreshedAt: number }[] = [];
   private readonly awaited = new Map<string, (at: number) => void>();
 
   constructor(private readonly served: Served) {}
@@ -43,7 +47,7 @@ class Team {
   private follow(stream: string, after: number, { once = false } = {}): void {
     this.repeat(async () => {
       const page = await jsonOf(
-        this.served.agent(`/changes?stream=${stream}&wait=20&after=${after}`),
+        this.served.agent(`/changes?stream=${stream}&wait=20&reports=false&after=${after}`),
       );
       after = page.cursor;
       const decided = page.events.find(({ type }: any) => type === 'approval.decided');
@@ -63,7 +67,8 @@ class Team {
     const { stream } = run;
     const turn = event('attempt.started', stream, { stage: turnStage(1), turn: 1 });
     const working = event('run.signalled', stream, { activity: 'working' });
-    let cursor = await this.push([run, turn, working]);
+    const cursor = await this.push([run, turn, working]);
+    const laptop = (this.laptops[index % LAPTOPS] ??= { cursor, refreshedAt: 0 });
     this.follow(stream, cursor);
     let [calls, dueAt] = [index, performance.now() + (CALL_EVERY_MS * index) / CONVERSATIONS];
     this.repeat(async () => {
@@ -75,8 +80,10 @@ class Team {
       Object.assign(save.data, { kind: 'turn', fine: true, attemptId: turn.id });
       const told = event('attempt.told', stream, { attemptId: turn.id, calls: [call] });
       await this.push(calls++ % 3 === 0 ? [told, save] : [told]);
-      // The sender then fetches what the whole team did.
-      cursor = (await jsonOf(this.served.agent(`/changes?after=${cursor}`))).cursor;
+      // The laptop's sender then fetches what the whole team did, and now and then the settings.
+      laptop.cursor = (await jsonOf(this.served.agent(`/changes?after=${laptop.cursor}`))).cursor;
+      if (performance.now() - laptop.refreshedAt < REFRESH_MS) return;
+      laptop.refreshedAt = performance.now();
       await jsonOf(this.served.agent(''));
     });
     return stream;

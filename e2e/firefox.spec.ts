@@ -39,6 +39,8 @@ test('in Firefox, a reviewer comments on a line, asks for changes, and approves 
     await firefox.type('Use 250.');
     await firefox.click('button', 'Add comment');
     await firefox.expectText('commented on src/limits.js:2');
+    // The feed may bring the comment before its form has closed.
+    await firefox.expectText(/^(?![^]*Add comment)/);
     await firefox.screenshot('firefox-review');
     await firefox.click('button', 'Request changes');
 

@@ -80,6 +80,8 @@ test('plan, mend, review and retry, all from a phone', async ({ openAs, project,
     await cart.getByRole('button', { name: 'Comment on added line 1' }).tap();
     await cart.getByRole('textbox', { name: 'Your comment on line 1' }).fill('Say why.');
     await button('Add comment').tap();
+    // Until it is stored, an answer asks whether to send it along.
+    await expect(cart.getByRole('textbox')).toBeHidden();
     await decision.getByRole('button', { name: 'Request changes' }).tap();
     await button('Start this review').tap();
     await expect(decision).toContainText('Invoices are in this currency');

@@ -168,7 +168,7 @@ test('an open page says that it is offline, catches up afterwards, and keeps its
   context,
 }) => {
   await page.goto(`${project.url}/runs`);
-  await expect(page.getByText('waypost run <profile>')).toBeVisible();
+  await expect(page.getByRole('region', { name: 'Getting started' })).toBeVisible();
   await expectAccessibleInBothThemes(page, 'empty');
   await context.setOffline(true);
   await expect(page.getByText('Offline. This page may be out of date.')).toBeVisible();

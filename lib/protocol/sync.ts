@@ -87,6 +87,12 @@ export const changesQuerySchema = z.object({
     .describe('Only these streams, with commas between.'),
   /** `log.appended` events are left out unless this is `true`. */
   logs: z.stringbool().default(false),
+  reports: z
+    .stringbool()
+    .optional()
+    .describe(
+      "With `false`, an agent's reports on its own work end no wait, and may be passed over.",
+    ),
 });
 
 export const changesResponseSchema = z.object({

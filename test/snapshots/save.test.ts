@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { diffSnapshots } from '@/lib/local/snapshots/diff/diff';
 import { listSnapshots, readSnapshotFile } from '@/lib/local/snapshots/read';
-import { changesSince, workingTree } from '@/lib/local/snapshots/save';
+import { changesSince, takeSnapshot, workingTree } from '@/lib/local/snapshots/save';
 import { openWorkspace } from '@/lib/local/store/workspace/workspace';
 import { saveManualCheckpoint } from '@/lib/local/work/checkpoints/manual';
 import { waitFor } from '../support/sandbox';
@@ -23,6 +23,14 @@ test('a nested repository with no commit does not hide an edit, and its files ar
   const id = await folder.save();
   expect(await folder.files(id)).toEqual(['a.txt', 'sub/b.txt']);
   expect(folder.storeGit('show', `${id}:a.txt`)).toBe('two');
+});
+
+test('a save that was stopped before its record is made whole by saving again', async () => {
+  const { workspace } = new Folder({ 'a.txt': 'one' });
+  await takeSnapshot(workspace, { kind: 'manual', message: 'First' });
+  const { id } = await saveManualCheckpoint(workspace, 'First');
+  expect(workspace.journal.list('checkpoint')).toMatchObject([{ snapshot: { id } }]);
+  expect(await saveManualCheckpoint(workspace, 'First')).toMatchObject({ id: null });
 });
 
 test('an edit that keeps the size and the modification time is seen, however soon it comes', async () => {

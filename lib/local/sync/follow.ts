@@ -70,7 +70,8 @@ export function followStream(
         const wait = after === undefined || failures > 0 ? 0 : WAIT_SECONDS;
         after ??= readPosition(workspace, client).cursor;
         const patience = { signal, timeoutMs: (wait + 10) * 1000 };
-        const changes = await fetchChanges(client, { after, stream, wait }, patience);
+        const reports = workspace.journal.get('run', stream)?.owner !== workspace.id;
+        const changes = await fetchChanges(client, { after, stream, wait, reports }, patience);
         if (signal.aborted) return;
         const continues = continuesHistory(workspace, client, changes.generation);
         after = continues ? changes.cursor : 0;

@@ -77,6 +77,7 @@ export async function fetchChanges(
     limit?: number;
     wait?: number;
     logs?: boolean;
+    reports?: boolean;
   },
   patience: Patience = {},
 ): Promise<ChangesResponse> {

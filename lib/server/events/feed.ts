@@ -9,6 +9,8 @@ import { changesBetween, nextChange, positionsOf } from './watch';
 import type { Change, Position, WaitOptions } from './watch';
 
 const SUMMARY_LENGTH = 500;
+/** What a conversation writes every few seconds. Its own watcher has these already. */
+const REPORTS = /^(attempt\.(told|metered)|checkpoint\.(saved|shared)|run\.signalled)$/;
 
 export interface FeedQuery {
   after: number;
@@ -16,6 +18,7 @@ export interface FeedQuery {
   stream?: string;
   streams?: string[];
   logs: boolean;
+  reports?: boolean;
 }
 
 export interface ChangeSummary extends Position {
@@ -87,7 +90,8 @@ export async function waitForEvents(
   const wants = ({ stream, type }: Change): boolean =>
     (query.stream === undefined || stream === query.stream) &&
     (query.streams?.includes(stream) ?? true) &&
-    (query.logs || type !== 'log.appended');
+    (query.logs || type !== 'log.appended') &&
+    (query.reports !== false || !REPORTS.test(type));
 
   let page = await readEvents(projectId, query);
   const { generation } = page;

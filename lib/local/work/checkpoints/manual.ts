@@ -4,7 +4,7 @@ import { LIMITS } from '@/lib/domain/model/limits';
 import { countsFrom } from '@/lib/domain/turns';
 import { capture } from '../../snapshots/capture/capture';
 import { gitOfCheckpoint } from '../../snapshots/own';
-import { infoOf } from '../../snapshots/repository/commit';
+import { infoOf, type Snapshot } from '../../snapshots/repository/commit';
 import { fingerprint, NO_FILES } from '../../snapshots/repository/file-set';
 import { writeStore } from '../../snapshots/repository/open';
 import { latest, loadById } from '../../snapshots/repository/references';
@@ -17,6 +17,16 @@ export interface SaveOptions {
   /** Save even if the files are those of the previous checkpoint. */
   allowEmpty?: boolean;
   onProgress?: OnProgress;
+}
+
+/** A kill or a full disk can stop a save between its files and its record. Saving again mends that. */
+function wasCutShort({ journal }: Workspace, last: Snapshot | undefined, message: string): boolean {
+  if (last?.kind !== 'manual' || last.message !== message) return false;
+  const recorded = journal.list('checkpoint', {
+    stream: last.runId ?? '',
+    where: { kind: 'manual' },
+  });
+  return !recorded.some(({ snapshot }) => snapshot?.id === last.id);
 }
 
 /** Saves the working files, and records a checkpoint in `runId` or else the workspace's session. */
@@ -39,7 +49,8 @@ export async function saveManualCheckpoint(
     const previous = newest && (await ifReadable(() => store.load(newest)));
     // A hook's snapshot of the same files has no name that a person would look for.
     const isUnnamed = previous?.kind === 'turn' || previous?.kind === 'start';
-    if (!allowEmpty && !isUnnamed && fingerprint(previous ?? NO_FILES) === fingerprint(files)) {
+    const isSame = fingerprint(previous ?? NO_FILES) === fingerprint(files);
+    if (isSame && !allowEmpty && !isUnnamed && !wasCutShort(workspace, previous, message)) {
       return { id: null, message, filesChanged: 0, skipped, checkpoint: null };
     }
 
