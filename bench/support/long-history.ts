@@ -105,7 +105,7 @@ class History {
   record(runId: string): void {
     const { workspace, drafts, thinned } = this;
     workspace.record([...drafts, ...(thinned.length > 0 ? thinningEvents(runId, thinned) : [])]);
-    for (const id of thinned) workspace.journal.outbox.finishUpload(id);
+    for (const id of thinned) workspace.journal.uploads.finish(id);
     [this.drafts, this.thinned] = [[], []];
   }
 

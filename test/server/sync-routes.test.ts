@@ -4,7 +4,7 @@ import { LIMITS } from '@/lib/domain/model/limits';
 import { runDecision } from '@/lib/server/features/intake/decisions';
 import { db } from '@/lib/server/store/db';
 import { onEachDatabase } from '../support/database';
-import { event, pausedRun, runStarted, taskCreated } from '../support/events';
+import { changed, event, pausedRun, runStarted, taskCreated } from '../support/events';
 import { personIn } from '../support/project';
 import { callApi, projectApi } from './support/api';
 
@@ -98,6 +98,21 @@ onEachDatabase(() => {
     // A runner that only begins to wait after the decision gets it at once.
     const late = await api.get(`/changes?wait=50&after=${events.length}&stream=${runId}`);
     expect(late.body).toEqual(body);
+  });
+
+  test("an owner's wait sleeps through its own reports", async () => {
+    const api = await projectApi();
+    const { events, runId, approvalId } = pausedRun();
+    await api.push(...events);
+    const since = `after=${events.length}&stream=${runId}`;
+    const { answer: owner } = await waitingOn(api, `${since}&reports=false`);
+    const { answer: teammate } = await waitingOn(api, since);
+
+    await api.push(changed(runId, ['src/cart.ts']));
+    expect(types((await teammate).body)).toEqual(['checkpoint.saved']);
+    await runDecision(personIn(api), { type: 'approval.decide', approvalId, choice: 'approve' });
+
+    expect(types((await owner).body)).toEqual(['approval.decided']);
   });
 
   test('a wait ends empty when its time is up or its caller has gone', async () => {

@@ -12,7 +12,7 @@ afterEach(() => void vi.useRealTimers());
 function begin(authority: 'local' | 'server') {
   const folder = new Folder();
   const { workspace } = folder;
-  const { outbox } = workspace.journal;
+  const { outbox, uploads } = workspace.journal;
   const stream = randomUUID();
   const add = (type: Draft['type'], data: object) =>
     workspace.record([{ type, stream, data } as Draft])[0];
@@ -30,7 +30,7 @@ function begin(authority: 'local' | 'server') {
       batch,
       batch.map((event) => ({ id: event.id, status: statusOf(event), seq: ++seq })),
     );
-    for (const { record } of outbox.uploads()) outbox.finishUpload(record.id);
+    for (const { record } of uploads.all()) uploads.finish(record.id);
   };
   const spareAWeekLater = async () => {
     folder.write({ 'a.txt': 'Other work' });

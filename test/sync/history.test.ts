@@ -262,7 +262,7 @@ describe('with a long queue of uploads', () => {
     const shared = await sharedIn(project);
     expect(shared.slice(0, 3)).toEqual([first!.id, last.id, asked!.id]);
     expect(shared).toHaveLength(30);
-    expect(journal.outbox.uploads()).toMatchObject([
+    expect(journal.uploads.all()).toMatchObject([
       { problem: expect.stringContaining('not on this machine') },
     ]);
     // One by one, they would take 150.

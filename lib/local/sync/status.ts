@@ -67,7 +67,7 @@ export async function workspaceStatus(
 
 export function failedUploads(workspace: Workspace): WorkspaceStatus['failedUploads'] {
   // With no server nothing was tried, and every upload since the first day waits.
-  return (workspace.link ? workspace.journal.outbox.uploads() : []).flatMap((upload) => {
+  return (workspace.link ? workspace.journal.uploads.all() : []).flatMap((upload) => {
     const name = upload.kind === 'artifact' ? upload.record.path : upload.record.message;
     return upload.problem ? [{ id: upload.record.id, name, problem: upload.problem }] : [];
   });

@@ -10,7 +10,7 @@ import { scopesOf } from '@/lib/domain/review';
 import type { Listing } from '@/lib/protocol/listing';
 import { shareSnapshots, type BlobSink } from '../snapshots/sharing/share';
 import { LocalBlobs } from '../store/journal/blobs';
-import type { Upload } from '../store/journal/outbox';
+import type { Upload } from '../store/journal/upload-queue';
 import { historyOf } from '../store/journal/refusals';
 import type { Workspace } from '../store/workspace/workspace';
 import { reasonToWithhold, secretsToKeepBack } from '../system/secrets';
@@ -98,17 +98,17 @@ async function settle(
   } catch (error) {
     if (isTemporary(error) || codeOf(error) === 'unauthorized') throw error;
     const sent: string[] = [];
-    if (ids.length === 1) journal.outbox.finishUpload(ids[0] ?? '', messageOf(error));
+    if (ids.length === 1) journal.uploads.finish(ids[0] ?? '', messageOf(error));
     else for (const one of uploads) sent.push(...(await settle(workspace, client, [one])));
     return sent;
   }
-  journal.transaction(() => ids.forEach((id) => journal.outbox.finishUpload(id)));
+  journal.transaction(() => ids.forEach((id) => journal.uploads.finish(id)));
   return ids;
 }
 
 /** What is still to send of an approval's diffs, and then of its run's artifacts. */
 function awaitedFor({ journal }: Workspace, approval: Approval): Upload[][] {
-  const due = journal.outbox.dueUploads(-1, approval.stream);
+  const due = journal.uploads.due(-1, approval.stream);
   if (due.length === 0) return [];
   const scopes = scopesOf(historyOf(journal, approval.stream), approval);
   const shown = new Set([
@@ -122,7 +122,7 @@ function awaitedFor({ journal }: Workspace, approval: Approval): Upload[][] {
 }
 
 export function hasUploads(workspace: Workspace): boolean {
-  return workspace.journal.outbox.dueUploads(1).length > 0;
+  return workspace.journal.uploads.due(1).length > 0;
 }
 
 /** Oldest first, but what a person waits for goes before any other request. Returns how many were sent. */
@@ -147,7 +147,7 @@ export async function sendUploads(workspace: Workspace, client: ServerClient): P
   };
   for (;;) {
     await serveApprovals();
-    const due = journal.outbox.dueUploads(UPLOADS_AT_ONCE);
+    const due = journal.uploads.due(UPLOADS_AT_ONCE);
     if (due.length === 0) return sent.size;
     for (const id of await settle(workspace, givingWay, due)) sent.add(id);
   }

@@ -56,7 +56,7 @@ export function neededSnapshots(
     if (handoff.pickedUp || (handoff.automatic && !cautious)) continue;
     need(snapshotOf(handoff.checkpointId)?.id, `handoff ${shortId(handoff.id)} points into it`);
   }
-  for (const { kind, record } of workspace.link ? journal.outbox.uploads() : []) {
+  for (const { kind, record } of workspace.link ? journal.uploads.all() : []) {
     if (kind !== 'checkpoint') continue;
     for (const id of [record.snapshot?.id, record.footing?.base?.id])
       need(id, 'it is not on the server yet');

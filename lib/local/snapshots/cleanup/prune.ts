@@ -42,11 +42,11 @@ async function drop(store: Store, workspace: Workspace, going: readonly Listed[]
   if (going.length === 0) return;
   await store.deleteRefs(going.map(refOf));
   // Only a workspace with no server has these. A later link must not wait for files that are gone.
-  const { outbox } = workspace.journal;
+  const { uploads } = workspace.journal;
   const gone = new Set(going.map(({ id }) => id));
-  for (const { kind, record } of outbox.uploads()) {
+  for (const { kind, record } of uploads.all()) {
     if (kind === 'checkpoint' && gone.has(record.snapshot?.id ?? ''))
-      outbox.finishUpload(record.id);
+      uploads.finish(record.id);
   }
   const newest = store.list({ all: true }).find(({ gitdir }) => gitdir === store.gitdir);
   if (newest) store.writeRef(LATEST_REF, store.commitOf(newest));

@@ -75,7 +75,7 @@ export class LocalBlobs {
   collect(journal: Journal, released: readonly string[] = []): number {
     if (!fs.existsSync(this.folder)) return 0;
     const needed = new Set(journal.list('artifact').map((artifact) => artifact.blob));
-    for (const upload of journal.outbox.uploads()) {
+    for (const upload of journal.uploads.all()) {
       if (upload.kind === 'artifact') needed.add(upload.record.blob);
     }
     let freed = 0;

@@ -8,6 +8,7 @@ import { Outbox } from './outbox';
 import { COUNTS, RecordStore, type OnRun, type Query } from './records';
 import { Recovery } from './recovery';
 import { parseStored, Tables } from './tables';
+import { UploadQueue } from './upload-queue';
 import { LocalWords } from './words';
 
 export type { Query };
@@ -21,6 +22,7 @@ const TYPE = field('type');
 /** One repository's events and records, in SQLite. Any number of processes may share it. */
 export class Journal implements LedgerReader {
   readonly outbox: Outbox;
+  readonly uploads: UploadQueue;
   readonly recovery: Recovery;
   private readonly tables: Tables;
   private readonly records: RecordStore;
@@ -32,6 +34,7 @@ export class Journal implements LedgerReader {
     this.tables = new Tables(path);
     this.records = new RecordStore(this.tables, onRun);
     this.outbox = new Outbox(this.tables, this.records, new LocalWords(dirname(path)));
+    this.uploads = new UploadQueue(this.tables);
     this.recovery = new Recovery(this.tables, this.records);
   }
 
@@ -97,10 +100,10 @@ export class Journal implements LedgerReader {
       this.records.store(ledger);
       for (const { id, type } of added) {
         const artifact = type === 'artifact.saved' && ledger.get('artifact', id);
-        if (artifact) this.outbox.queueUpload({ kind: 'artifact', record: artifact });
+        if (artifact) this.uploads.add({ kind: 'artifact', record: artifact });
         const checkpoint = type === 'checkpoint.saved' && ledger.get('checkpoint', id);
         if (checkpoint && checkpoint.snapshot)
-          this.outbox.queueUpload({ kind: 'checkpoint', record: checkpoint });
+          this.uploads.add({ kind: 'checkpoint', record: checkpoint });
       }
       return added;
     });

@@ -7,20 +7,14 @@ import {
   type CommentChange,
 } from '@/lib/domain/comment-changes';
 import { evolve } from '@/lib/domain/evolve';
-import type { Artifact, Checkpoint, Run, WaypostEvent } from '@/lib/domain/model';
+import type { Run, WaypostEvent } from '@/lib/domain/model';
 import { MemoryLedger } from '@/lib/domain/model/ledger';
 import { isAskedAgain } from '@/lib/domain/resending';
 import type { PushResult, StoredEvent } from '@/lib/protocol/sync';
+import { inState, type EventState } from './event-state';
 import { COUNTS, type RecordStore } from './records';
 import { parseStored, type Tables } from './tables';
 import type { LocalWords } from './words';
-
-/**
- * `unsupported` events are offered again at each `sync`, since the server may be upgraded. After a
- * restore, a teammate's event that the server lacks is `lost`, and one of ours may be `waiting` for it.
- */
-export type EventState =
-  'pending' | 'sent' | 'superseded' | 'rejected' | 'unsupported' | 'lost' | 'waiting';
 
 export interface Refused {
   id: string;
@@ -30,13 +24,6 @@ export interface Refused {
   reason: string;
 }
 
-export type Upload =
-  { kind: 'artifact'; record: Artifact } | { kind: 'checkpoint'; record: Checkpoint };
-
-type QueuedUpload = Upload & { problem?: string };
-
-/** SQLite uses the partial index only when a query repeats its condition. */
-export const inState = (state: EventState): string => `state <> 'sent' AND state = '${state}'`;
 const PENDING = inState('pending');
 const EXPECTED_KEY = 'sync.expected';
 const MOST_EXPECTED = 100;
@@ -318,30 +305,6 @@ export class Outbox {
     return this.tables.all<{ stream: string }>(sql).map(({ stream }) => stream);
   }
 
-  queueUpload({ kind, record }: Upload): void {
-    const sql = 'INSERT OR IGNORE INTO uploads VALUES (?, ?, ?, NULL, ?)';
-    this.tables.run(sql, record.id, record.stream, kind, JSON.stringify(record));
-  }
-
-  /** Oldest first. One that has a problem waits for `retry`. */
-  uploads(): QueuedUpload[] {
-    return this.readUploads('ORDER BY problem IS NOT NULL, rowid');
-  }
-
-  /** The oldest that can go now. The server would not keep content for an event that is waiting. */
-  dueUploads(limit: number, stream?: string): Upload[] {
-    return this.readUploads(
-      `WHERE problem IS NULL AND json_valid(body) AND (?1 IS NULL OR stream = ?1)
-       AND id NOT IN (SELECT id FROM events WHERE ${inState('waiting')}) ORDER BY rowid LIMIT ?2`,
-      { 1: stream ?? null, 2: limit },
-    );
-  }
-
-  finishUpload(id: string, problem?: string): void {
-    if (problem) this.tables.run('UPDATE uploads SET problem = ? WHERE id = ?', problem, id);
-    else this.tables.run('DELETE FROM uploads WHERE id = ?', id);
-  }
-
   /** Every stream that the journal has events of. */
   streams(): string[] {
     const sql = 'SELECT DISTINCT stream FROM events';
@@ -374,18 +337,6 @@ export class Outbox {
     const sql = `DELETE FROM events WHERE stream = ? AND NOT (? AND state = 'pending')`;
     this.tables.run(sql, stream, Number(keepUnsent));
     if (!keepUnsent) this.tables.run('DELETE FROM uploads WHERE stream = ?', stream);
-  }
-
-  private readUploads(clauses: string, ...values: unknown[]): QueuedUpload[] {
-    return this.tables
-      .all<{ kind: Upload['kind']; body: string; problem: string | null }>(
-        `SELECT kind, body, problem FROM uploads ${clauses}`,
-        ...values,
-      )
-      .flatMap(({ kind, body, problem }) => {
-        const record = parseStored<Upload['record']>(body);
-        return record ? [{ kind, record, problem: problem ?? undefined } as Upload] : [];
-      });
   }
 
   private forgetOldWords(change: CommentChange): void {

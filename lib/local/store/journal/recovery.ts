@@ -3,7 +3,7 @@ import { isAsk } from '@/lib/domain/asks';
 import { creditOf, nameOf } from '@/lib/domain/identity';
 import type { Approval, WaypostEvent } from '@/lib/domain/model';
 import { isAskedAgain, isFromWeb, planResend, type Missing } from '@/lib/domain/resending';
-import { inState } from './outbox';
+import { inState } from './event-state';
 import type { RecordStore } from './records';
 import { parseStored, type Tables } from './tables';
 
