@@ -125,4 +125,12 @@ onEachDatabase(() => {
     pass(16 * MINUTE);
     await ask();
   });
+
+  test('the IPv6 addresses of one network share a limit, and its neighbour has its own', async () => {
+    const askFrom = (address: string) => startDeviceCode({ machine: 'desk', folder: 'x' }, address);
+    for (let host = 1; host <= 20; host += 1) await askFrom(`2001:db8:0:7::${host}`);
+    await expect(askFrom('2001:0DB8:0:7:1:2:3:4')).rejects.toThrow('Too many codes');
+    await askFrom('2001:db8:0:8::1');
+    for (let host = 1; host <= 21; host += 1) await askFrom(`::ffff:192.0.2.${host}`);
+  });
 });

@@ -7,6 +7,7 @@ import { oneLine } from '@/lib/domain/text';
 import type { Collection, DeviceCode, DeviceRequest } from '@/lib/protocol/joining';
 import { db, lockProject, transaction } from '../../store/db';
 import { personAuthor } from '../audit/record';
+import { networkOf } from './network';
 import { hashSecret, newSecret } from './secrets';
 import { countTries, takeBackTries, type Limit } from './throttle';
 import { storeToken } from './tokens';
@@ -47,14 +48,14 @@ function tidy(typed: string): string {
 }
 
 const unconfirmed = (address: string): Limit => ({
-  counters: [{ key: `codes from ${address}`, limit: 20 }],
+  counters: [{ key: `codes from ${networkOf(address)}`, limit: 20 }],
   message: 'Too many codes were asked for from this address, and not confirmed.',
 });
 
 const guesses = ({ user, address }: Answerer): Limit => ({
   counters: [
     { key: `code guesses by ${user.id}`, limit: 10 },
-    { key: `code guesses from ${address}`, limit: 100 },
+    { key: `code guesses from ${networkOf(address)}`, limit: 100 },
   ],
   message: 'Too many wrong codes.',
 });

@@ -3,6 +3,7 @@
 import { comeBackLater } from '@/lib/domain/errors';
 import { plural } from '@/lib/domain/text';
 import { db } from '../../store/db';
+import { networkOf } from './network';
 import { hashSecret } from './secrets';
 
 const WINDOW_MS = 15 * 60 * 1000;
@@ -56,8 +57,8 @@ export async function throttled(
   const account = `${email} ${passwordHash ?? ''}`;
   const limit: Limit = {
     counters: [
-      { key: `both ${account} ${address}`, limit: 10 },
-      { key: `address ${address}`, limit: 100 },
+      { key: `both ${account} ${networkOf(address)}`, limit: 10 },
+      { key: `address ${networkOf(address)}`, limit: 100 },
       { key: `email ${account}`, limit: 50 },
     ],
     message: 'Too many wrong passwords.',

@@ -14,6 +14,7 @@ import {
 } from '../../features/accounts/access';
 import type { Access, PersonAccess } from '../../features/accounts/access';
 import { refuseEarlierLink } from '../../features/accounts/ended';
+import { networkOf } from '../../features/accounts/network';
 import { demand, type Permission } from '../../features/accounts/permissions';
 import { projectsOf } from '../../features/accounts/projects';
 import { hashSecret } from '../../features/accounts/secrets';
@@ -124,7 +125,7 @@ export function strangerRoute<S extends z.ZodType>(
   return publicRoute(async (request) => {
     const { headers } = request;
     demandSameOrigin(headers);
-    await limitRequest(`address:${clientAddress(headers)}`);
+    await limitRequest(`address:${networkOf(clientAddress(headers))}`);
     return handler({ input: await readInput(request, { schema, maxBytes: 4096 }), headers });
   });
 }
