@@ -203,7 +203,7 @@ describe('doctor', () => {
     expect(about('settings')).toMatch(/^problem: waypost.config.json:1/);
     expect(about('profiles')).toMatch(/problem: .*bad.yaml[^]*npm install -g @openai\/codex/);
     expect(about('link')).toMatch(/^problem: .*waypost login/);
-    expect(about('outbox')).toMatch(/^warning: 1 event.*waypost sync/);
+    expect(about('outbox')).toMatch(/^warning: 1 event.*kept here until the link works/);
     expect(about('claude')).toMatch(/not on PATH[^]*plain JSON[^]*Remove disableAllHooks/);
     expect(about('gemini')).toMatch(/^problem: Out of date: the hooks.*waypost connect gemini/);
     expect(about('cursor')).toMatch(/^problem: .*hooks.json/);

@@ -45,8 +45,7 @@ async function drop(store: Store, workspace: Workspace, going: readonly Listed[]
   const { uploads } = workspace.journal;
   const gone = new Set(going.map(({ id }) => id));
   for (const { kind, record } of uploads.all()) {
-    if (kind === 'checkpoint' && gone.has(record.snapshot?.id ?? ''))
-      uploads.finish(record.id);
+    if (kind === 'checkpoint' && gone.has(record.snapshot?.id ?? '')) uploads.finish(record.id);
   }
   const newest = store.list({ all: true }).find(({ gitdir }) => gitdir === store.gitdir);
   if (newest) store.writeRef(LATEST_REF, store.commitOf(newest));
