@@ -11,7 +11,7 @@ import { nameOf, Tree } from './support/tree';
 
 const TURNS = QUICK ? 1000 : 20_000;
 const TURNS_PER_CONVERSATION = 10;
-const ROUNDS = QUICK ? 2 : 5;
+const ROUNDS = QUICK ? 2 : 15;
 const AT_MOST = 1.3;
 const GUARDS = [{ name: 'force-push', command: ['git push --force*'] }];
 
