@@ -1,4 +1,4 @@
-import type { Approval, Attempt, Checkpoint, LedgerReader, Run } from './model';
+import type { Approval, Attempt, Checkpoint, LedgerReader, Run, Stage } from './model';
 import { getIn, stageId } from './model/ledger';
 import { firstUnfinished } from './next-action';
 import { isReworkedByAgent, pausesBefore, placeAt } from './pauses';
@@ -21,6 +21,13 @@ export interface Trail {
     /** The files of that approval, which tie it to an earlier one once the work goes back. */
     base?: string;
   }[];
+}
+
+/** A yes, with the files that it is for and the stage that asked. */
+export interface Yes {
+  approval: Approval;
+  approved: Checkpoint;
+  stage: Stage;
 }
 
 const KEPT_TREES = 200;
@@ -54,14 +61,9 @@ export function rewound(trail: Trail, from: number): Trail {
  * The part of the trail that the next stage may start on. Commands that follow a pause with no agent
  * between are there to get what people approved, also when work comes back to them from a later agent.
  */
-export function trailForNext(
-  ledger: LedgerReader,
-  run: Run,
-  trail: Trail,
-  { stage: name }: Approval,
-): Trail {
+export function trailForNext(ledger: LedgerReader, run: Run, trail: Trail, yes: Yes): Trail {
   const stages = run.plan?.stages ?? [];
-  const pause = stages.findIndex((planned) => planned.name === name);
+  const pause = yes.stage.index;
   const agent = stages.findIndex((planned, index) => index > pause && planned.run === undefined);
   if (agent <= firstUnfinished(ledger, run)) return trail;
   return { ...trail, left: trail.left.filter(({ stage }) => stage < agent) };
@@ -75,14 +77,14 @@ export function baseOf(
   return edits ? undefined : getIn(ledger, stream, 'checkpoint', checkpointId)?.snapshot?.tree;
 }
 
-/** What attempts made of an approval's files, also past a later pause that they reached unchanged. */
-export function leftAfter(
-  { left }: Trail,
-  approval: Approval,
-  approved: Checkpoint,
-): Trail['left'] {
+/**
+ * What later stages made of an approval's files, also past a later pause that they reached unchanged.
+ * The work of its own stage and of earlier ones counts only if it was shown.
+ */
+export function leftAfter({ left }: Trail, { approval, approved, stage }: Yes): Trail['left'] {
   const trees = new Set(approval.edits ? [] : [approved.snapshot?.tree]);
-  return left.filter(({ approvalId, base, tree }) => {
+  return left.filter(({ approvalId, base, tree, stage: index }) => {
+    if (index <= stage.index) return false;
     const descends = approvalId === approval.id || (!!base && trees.has(base));
     if (descends) trees.add(tree);
     return descends;
@@ -90,17 +92,12 @@ export function leftAfter(
 }
 
 /** Whether these are the approved files, or what the run's attempts have since made of them. */
-export function isCovered(
-  trail: Trail,
-  approval: Approval,
-  approved: Checkpoint,
-  tree: string,
-): boolean {
+export function isCovered(trail: Trail, yes: Yes, tree: string): boolean {
   // What was approved is then the edited file, which the checkpoint does not hold.
-  const isEdited = approval.edits?.some(({ inWorkspace }) => inWorkspace);
+  const isEdited = yes.approval.edits?.some(({ inWorkspace }) => inWorkspace);
   return (
-    (tree === approved.snapshot?.tree && !isEdited) ||
-    leftAfter(trail, approval, approved).some((each) => each.tree === tree)
+    (tree === yes.approved.snapshot?.tree && !isEdited) ||
+    leftAfter(trail, yes).some((each) => each.tree === tree)
   );
 }
 

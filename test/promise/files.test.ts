@@ -51,6 +51,32 @@ test("a report of an attempt from elsewhere does not make an edit the run's own"
   expect(box.marks()).toEqual([]);
 });
 
+test("a yes to the files that a stage began on does not cover that stage's changes", async () => {
+  const team = await strictTeam();
+  const tidy = { name: 'tidy', run: `echo unseen >> file; ${mark('begun')}; ${HOLD}` };
+  const box = team.laptop([BUILD, { ...tidy, approval: true }, SHIP]);
+  const runId = await pause(box);
+  const { snapshot } = (await box.show()).checkpoints.at(-1);
+  await team.approve();
+  const runner = box.start(['resume', runId, '--no-wait']);
+  await box.marked('begun');
+  await box.ok(['sync']);
+  const id = crypto.randomUUID();
+  const attemptId = (await team.project.api(`/runs/${runId}`)).attempts.at(-1).id;
+  const data = { kind: 'stage', message: 'Nothing changed', attemptId, snapshot };
+  await team.push(team.project.token, runId, { id, type: 'checkpoint.saved', data });
+  await box.ok(['sync']);
+  box.release();
+  await runner.done;
+  await box.ok(['sync']);
+  expect(await team.openApproval()).toMatchObject({ stage: 'tidy', checkpointId: id });
+
+  await team.approve();
+  await pause(box, 'resume', runId);
+  expect(await team.openApproval()).toMatchObject({ kind: 'drift', stage: 'tidy' });
+  expect(box.marks()).toEqual(['begun']);
+});
+
 test.each([
   ['a command asks again', { run: `echo half >> file; ${mark('begun')}; ${HOLD}` }, 3],
   [

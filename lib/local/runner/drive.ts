@@ -203,13 +203,11 @@ class Runner {
     return 'failed';
   }
 
-  private async verify(
-    { approval, approved, stage }: ActionOf<'verify'>,
-    record: Run,
-  ): Promise<void> {
+  private async verify(yes: ActionOf<'verify'>, record: Run): Promise<void> {
+    const { approval, stage } = yes;
     const { run } = this;
     if (approval.kind !== 'interactive') refuseOtherBranch(run);
-    const areApproved = await filesAreApproved(run, record, approval, approved);
+    const areApproved = await filesAreApproved(run, record, yes);
     if (areApproved && artifactsAreApproved(run, approval)) {
       this.state.verified = approval.id;
       return;
