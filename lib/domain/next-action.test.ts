@@ -123,7 +123,7 @@ class World {
       case 'checkpoint':
         return this.checkpoint(action.stage.lastAttemptId);
       case 'verify':
-        if (isCovered(this.trail, action, `${this.files}`)) {
+        if (isCovered(this.trail, action.approval, action.approved, `${this.files}`)) {
           this.runner.verified = action.approval.id;
         } else this.checkpoint(action.stage.lastAttemptId);
         return;

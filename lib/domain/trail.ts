@@ -1,4 +1,4 @@
-import type { Approval, Attempt, Checkpoint, LedgerReader, Run, Stage } from './model';
+import type { Approval, Attempt, Checkpoint, LedgerReader, Run } from './model';
 import { getIn, stageId } from './model/ledger';
 import { firstUnfinished } from './next-action';
 import { isReworkedByAgent, pausesBefore, placeAt } from './pauses';
@@ -21,13 +21,6 @@ export interface Trail {
     /** The files of that approval, which tie it to an earlier one once the work goes back. */
     base?: string;
   }[];
-}
-
-/** A yes, with the files that it is for and the stage that asked. */
-export interface Yes {
-  approval: Approval;
-  approved: Checkpoint;
-  stage: Stage;
 }
 
 const KEPT_TREES = 200;
@@ -61,9 +54,14 @@ export function rewound(trail: Trail, from: number): Trail {
  * The part of the trail that the next stage may start on. Commands that follow a pause with no agent
  * between are there to get what people approved, also when work comes back to them from a later agent.
  */
-export function trailForNext(ledger: LedgerReader, run: Run, trail: Trail, yes: Yes): Trail {
+export function trailForNext(
+  ledger: LedgerReader,
+  run: Run,
+  trail: Trail,
+  { stage: name }: Approval,
+): Trail {
   const stages = run.plan?.stages ?? [];
-  const pause = yes.stage.index;
+  const pause = stages.findIndex((planned) => planned.name === name);
   const agent = stages.findIndex((planned, index) => index > pause && planned.run === undefined);
   if (agent <= firstUnfinished(ledger, run)) return trail;
   return { ...trail, left: trail.left.filter(({ stage }) => stage < agent) };
@@ -78,13 +76,12 @@ export function baseOf(
 }
 
 /**
- * What later stages made of an approval's files, also past a later pause that they reached unchanged.
- * The work of its own stage and of earlier ones counts only if it was shown.
+ * What attempts made of an approval's files, also past a later pause that they reached unchanged. The
+ * chain begins with an attempt that ran on this very yes: earlier work counts only if it was shown.
  */
-export function leftAfter({ left }: Trail, { approval, approved, stage }: Yes): Trail['left'] {
-  const trees = new Set(approval.edits ? [] : [approved.snapshot?.tree]);
-  return left.filter(({ approvalId, base, tree, stage: index }) => {
-    if (index <= stage.index) return false;
+export function leftAfter({ left }: Trail, approval: Approval): Trail['left'] {
+  const trees = new Set<string>();
+  return left.filter(({ approvalId, base, tree }) => {
     const descends = approvalId === approval.id || (!!base && trees.has(base));
     if (descends) trees.add(tree);
     return descends;
@@ -92,12 +89,17 @@ export function leftAfter({ left }: Trail, { approval, approved, stage }: Yes): 
 }
 
 /** Whether these are the approved files, or what the run's attempts have since made of them. */
-export function isCovered(trail: Trail, yes: Yes, tree: string): boolean {
+export function isCovered(
+  trail: Trail,
+  approval: Approval,
+  approved: Checkpoint,
+  tree: string,
+): boolean {
   // What was approved is then the edited file, which the checkpoint does not hold.
-  const isEdited = yes.approval.edits?.some(({ inWorkspace }) => inWorkspace);
+  const isEdited = approval.edits?.some(({ inWorkspace }) => inWorkspace);
   return (
-    (tree === yes.approved.snapshot?.tree && !isEdited) ||
-    leftAfter(trail, yes).some((each) => each.tree === tree)
+    (tree === approved.snapshot?.tree && !isEdited) ||
+    leftAfter(trail, approval).some((each) => each.tree === tree)
   );
 }
 
@@ -111,5 +113,7 @@ export function reportedTrail(ledger: LedgerReader, run: Run, attempts: readonly
       ? [{ approvalId: approval.id, stage: stage.index, tree, base: baseOf(ledger, approval) }]
       : [];
   });
-  return { branch: run.branch, begun: attempts.at(-1)?.id, left: left.slice(-KEPT_TREES) };
+  const last = attempts.at(-1);
+  const begun = last?.status === 'running' || last?.status === 'interrupted' ? last.id : undefined;
+  return { branch: run.branch, begun, left: left.slice(-KEPT_TREES) };
 }

@@ -3,7 +3,14 @@ import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { expect, test } from 'vitest';
 import { Sandbox } from '../support/sandbox';
-import { BRISK_EVERY, EDITED_EVERY, GUARDED_EVERY, playMany, WORKED_EVERY } from './model/play';
+import {
+  BRISK_EVERY,
+  EDITED_EVERY,
+  GUARDED_EVERY,
+  play,
+  playMany,
+  WORKED_EVERY,
+} from './model/play';
 
 const SEQUENCES = 2000;
 
@@ -14,6 +21,14 @@ test('no sequence of moves gets past a pause or a guard that nobody qualified ha
   expect(carried).toBeGreaterThan(SEQUENCES / 20);
   expect(rounds).toBeGreaterThan(SEQUENCES / 20);
   expect(calls).toBeGreaterThan(SEQUENCES / 10);
+});
+
+test.each([
+  ['a pause shows the files that its stage began on', 68375],
+  ['a pause is asked again, and shows the files from before later work', 195906],
+  ['after a take-over, a finished attempt is reported as cut short', 350201],
+])('no stage starts on unseen files when %s', (_, seed) => {
+  expect(play(seed).violation).toBeUndefined();
 });
 
 /** The model, built on a copy of the rules from which one check has been cut. */
@@ -44,9 +59,9 @@ async function modelWithout(file: string, check: string, rest: string) {
 }
 
 async function expectCaught(step: number, ...cut: Parameters<typeof modelWithout>) {
-  const { play } = await modelWithout(...cut);
+  const model = await modelWithout(...cut);
   let seed = 0;
-  while (seed < 10 * SEQUENCES && !play(seed).violation) seed += step;
+  while (seed < 10 * SEQUENCES && !model.play(seed).violation) seed += step;
   expect(seed).toBeLessThan(10 * SEQUENCES);
 }
 

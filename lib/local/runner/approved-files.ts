@@ -4,7 +4,7 @@ import { isWaypostError, WaypostError } from '@/lib/domain/errors';
 import type { Approval, Checkpoint, Run } from '@/lib/domain/model';
 import { shortId } from '@/lib/domain/references';
 import { shellWord } from '@/lib/domain/text';
-import { isCovered, leftAfter, trailForNext, type Yes } from '@/lib/domain/trail';
+import { isCovered, leftAfter, trailForNext } from '@/lib/domain/trail';
 import { hasSnapshot, resolveSnapshot } from '../snapshots/read';
 import { isSnapshotWith, workingTreeAmong } from '../snapshots/same-files';
 import { fetchSnapshot } from '../snapshots/sharing/fetch';
@@ -85,19 +85,23 @@ export async function holdsEditsOf(
 }
 
 /** True for the approved files themselves, and for what the run's own attempts have since made of them. */
-export async function filesAreApproved(held: HeldRun, run: Run, yes: Yes): Promise<boolean> {
+export async function filesAreApproved(
+  held: HeldRun,
+  run: Run,
+  approval: Approval,
+  approved: Checkpoint,
+): Promise<boolean> {
   const { workspace } = held;
-  const { approval, approved } = yes;
-  const trail = trailForNext(workspace.journal, run, trailOf(held), yes);
+  const trail = trailForNext(workspace.journal, run, trailOf(held), approval);
   const covered = workspace.journal
     .list('checkpoint', { stream: held.id })
     .flatMap(({ snapshot }) =>
-      snapshot && isCovered(trail, yes, snapshot.tree) ? snapshot.id : [],
+      snapshot && isCovered(trail, approval, approved, snapshot.tree) ? snapshot.id : [],
     );
   const tree = await workingTreeAmong(workspace, covered);
   const isEdited = await holdsEditsOf(workspace, approval, approved.snapshot?.id);
-  if (!isEdited && !isCovered(trail, yes, tree)) return false;
-  const ownSeals = leftAfter(trail, yes).flatMap(({ seal }) => seal ?? []);
+  if (!isEdited && !isCovered(trail, approval, approved, tree)) return false;
+  const ownSeals = leftAfter(trail, approval).flatMap(({ seal }) => seal ?? []);
   if (await hidesMoreThan(workspace, approved, ownSeals)) return false;
   // An attempt that left other files had the lists checked before it began.
   if (approval.kind === 'interactive' || (!isEdited && tree !== approved.snapshot?.tree))

@@ -203,11 +203,13 @@ class Runner {
     return 'failed';
   }
 
-  private async verify(yes: ActionOf<'verify'>, record: Run): Promise<void> {
-    const { approval, stage } = yes;
+  private async verify(
+    { approval, approved, stage }: ActionOf<'verify'>,
+    record: Run,
+  ): Promise<void> {
     const { run } = this;
     if (approval.kind !== 'interactive') refuseOtherBranch(run);
-    const areApproved = await filesAreApproved(run, record, yes);
+    const areApproved = await filesAreApproved(run, record, approval, approved);
     if (areApproved && artifactsAreApproved(run, approval)) {
       this.state.verified = approval.id;
       return;

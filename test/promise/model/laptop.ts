@@ -277,7 +277,7 @@ export class Laptop {
       case 'verify':
         if (
           takeEdit(this, action.approval, action.approved.snapshot?.tree) ||
-          isCovered(home.trail, action, this.files)
+          isCovered(home.trail, action.approval, action.approved, this.files)
         )
           runner.verified = action.approval.id;
         else this.checkpoint(action.stage.lastAttemptId, true);
