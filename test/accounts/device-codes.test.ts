@@ -131,6 +131,7 @@ onEachDatabase(() => {
     for (let host = 1; host <= 20; host += 1) await askFrom(`2001:db8:0:7::${host}`);
     await expect(askFrom('2001:0DB8:0:7:1:2:3:4')).rejects.toThrow('Too many codes');
     await askFrom('2001:db8:0:8::1');
-    for (let host = 1; host <= 21; host += 1) await askFrom(`::ffff:192.0.2.${host}`);
+    for (const ipv4In of ['::ffff:', '64:ff9b::'])
+      for (let host = 1; host <= 21; host += 1) await askFrom(`${ipv4In}192.0.2.${host}`);
   });
 });
