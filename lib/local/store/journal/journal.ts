@@ -33,8 +33,9 @@ export class Journal implements LedgerReader {
   ) {
     this.tables = new Tables(path);
     this.records = new RecordStore(this.tables, onRun);
-    this.outbox = new Outbox(this.tables, this.records, new LocalWords(dirname(path)));
     this.uploads = new UploadQueue(this.tables);
+    const words = new LocalWords(dirname(path));
+    this.outbox = new Outbox(this.tables, this.records, words, this.uploads);
     this.recovery = new Recovery(this.tables, this.records);
   }
 

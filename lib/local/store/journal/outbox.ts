@@ -14,6 +14,7 @@ import type { PushResult, StoredEvent } from '@/lib/protocol/sync';
 import { inState, type EventState } from './event-state';
 import { COUNTS, type RecordStore } from './records';
 import { parseStored, type Tables } from './tables';
+import type { UploadQueue } from './upload-queue';
 import type { LocalWords } from './words';
 
 export interface Refused {
@@ -52,6 +53,7 @@ export class Outbox {
     private readonly tables: Tables,
     private readonly records: RecordStore,
     private readonly words: LocalWords,
+    private readonly uploads: UploadQueue,
   ) {}
 
   /** The oldest unsent events, up to a count and about a size. */
@@ -79,15 +81,12 @@ export class Outbox {
 
   /** Events and uploads that the server does not have yet. With no link, that is all of them. */
   unsent(stream?: string): { events: number; uploads: number } {
-    const count = (from: string): number =>
+    const count = (state: EventState): number =>
       this.tables.one<{ n: number }>(
-        `SELECT count(*) AS n FROM ${from} ${stream === undefined ? '' : 'AND stream = ?'}`,
+        `SELECT count(*) AS n FROM events WHERE ${inState(state)} ${stream === undefined ? '' : 'AND stream = ?'}`,
         ...(stream === undefined ? [] : [stream]),
       )?.n ?? 0;
-    return {
-      events: count(`events WHERE ${PENDING}`) + count(`events WHERE ${inState('waiting')}`),
-      uploads: count('uploads WHERE 1'),
-    };
+    return { events: count('pending') + count('waiting'), uploads: this.uploads.count(stream) };
   }
 
   /** Whether a server that is meant to have the run lacks any of it. */
@@ -182,7 +181,7 @@ export class Outbox {
         state,
       );
     }
-    this.tables.run('UPDATE uploads SET problem = NULL');
+    this.uploads.retry();
   }
 
   /** For a server that does not have our history: a new one, or one restored from a backup. */
@@ -196,12 +195,7 @@ export class Outbox {
       this.tables.run(`UPDATE events SET state = 'pending' WHERE own AND ${COUNTS}`);
       this.tables.run(`UPDATE events SET state = 'sent' WHERE NOT own AND ${COUNTS}`);
       this.tables.run('UPDATE events SET seq = NULL');
-      this.tables.run(
-        `INSERT OR IGNORE INTO uploads SELECT r.id, r.stream, r.kind, NULL, r.body
-         FROM records r JOIN events e ON e.id = r.id WHERE e.own AND (r.kind = 'artifact' OR
-           (r.kind = 'checkpoint' AND json_valid(r.body) AND r.body -> '$.snapshot' IS NOT NULL))
-         ORDER BY e.pos`,
-      );
+      this.uploads.addAllOwn();
     });
   }
 
@@ -336,7 +330,7 @@ export class Outbox {
     this.words.remove(stream);
     const sql = `DELETE FROM events WHERE stream = ? AND NOT (? AND state = 'pending')`;
     this.tables.run(sql, stream, Number(keepUnsent));
-    if (!keepUnsent) this.tables.run('DELETE FROM uploads WHERE stream = ?', stream);
+    if (!keepUnsent) this.uploads.remove(stream);
   }
 
   private forgetOldWords(change: CommentChange): void {

@@ -16,7 +16,23 @@ export class UploadQueue {
     this.tables.run(sql, record.id, record.stream, kind, JSON.stringify(record));
   }
 
-  /** Oldest first. One that has a problem waits for the outbox's `retry`. */
+  /** For a server that has none of this workspace's content. */
+  addAllOwn(): void {
+    this.tables.run(
+      `INSERT OR IGNORE INTO uploads SELECT r.id, r.stream, r.kind, NULL, r.body
+       FROM records r JOIN events e ON e.id = r.id WHERE e.own AND (r.kind = 'artifact' OR
+         (r.kind = 'checkpoint' AND json_valid(r.body) AND r.body -> '$.snapshot' IS NOT NULL))
+       ORDER BY e.pos`,
+    );
+  }
+
+  count(stream?: string): number {
+    const [where, ...values] = stream === undefined ? [''] : ['WHERE stream = ?', stream];
+    const sql = `SELECT count(*) AS n FROM uploads ${where}`;
+    return this.tables.one<{ n: number }>(sql, ...values)?.n ?? 0;
+  }
+
+  /** Oldest first. One that has a problem waits for `retry`. */
   all(): QueuedUpload[] {
     return this.read('ORDER BY problem IS NOT NULL, rowid');
   }
@@ -33,6 +49,14 @@ export class UploadQueue {
   finish(id: string, problem?: string): void {
     if (problem) this.tables.run('UPDATE uploads SET problem = ? WHERE id = ?', problem, id);
     else this.tables.run('DELETE FROM uploads WHERE id = ?', id);
+  }
+
+  retry(): void {
+    this.tables.run('UPDATE uploads SET problem = NULL');
+  }
+
+  remove(stream: string): void {
+    this.tables.run('DELETE FROM uploads WHERE stream = ?', stream);
   }
 
   private read(clauses: string, ...values: unknown[]): QueuedUpload[] {
