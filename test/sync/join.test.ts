@@ -121,6 +121,13 @@ test('it outlasts a lost reply, and a second join or clone needs no code until t
   expect(await joinConfirmed(box)).toMatchObject({ shareFiles: true, ok: true });
 });
 
+test('with a link that works, doctor says how to send what waits', async () => {
+  const box = clone(offering(server.url));
+  await joinConfirmed(box, '-y');
+  await box.ok(['task', 'add', 'Unsent']);
+  expect((await box.run(['doctor'])).stdout).toMatch(/not sent yet\.\s+Run: waypost sync/);
+});
+
 test('after its project is deleted, no command sends a person down a dead end', async () => {
   const box = clone(offering(server.url));
   addScript(box.bin, 'claude', 'exit 1');
